@@ -1,0 +1,8 @@
+//! 3DO file system, executable, picture, sound and film formats for discdig.
+
+pub mod opera;
+pub mod pictures;
+pub mod programs;
+pub mod sound;
+pub mod stream;
+pub mod studios;

@@ -1,0 +1,6 @@
+//! Cels, animations, screen images and fonts.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

@@ -1,0 +1,6 @@
+//! Formats that one studio made for itself.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

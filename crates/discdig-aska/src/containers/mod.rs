@@ -1,0 +1,6 @@
+//! The ud files, NORM archives and SLZ compression.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

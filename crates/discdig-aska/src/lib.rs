@@ -1,0 +1,5 @@
+//! Infinite Undiscovery and ASKA engine formats for discdig.
+
+pub mod assets;
+pub mod containers;
+pub mod scenes;

@@ -1,0 +1,6 @@
+//! SNC scripts and their navigation meshes.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

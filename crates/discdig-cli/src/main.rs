@@ -1,0 +1,3 @@
+//! The discdig program.
+
+fn main() {}

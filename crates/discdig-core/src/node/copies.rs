@@ -1,0 +1,52 @@
+//! A node's stored bytes, with other copies standing in where the first cannot be read.
+
+use std::ops::Range;
+
+use super::{Node, Reporter};
+use crate::data::Source;
+use crate::{Body, Data, Error, Finding, Result};
+
+impl Node {
+    pub(super) fn stored(&self) -> Result<Data> {
+        let first = match &self.entry().body {
+            Body::Bytes(data) => data.clone(),
+            Body::Deferred(_, open) => open().map_err(|error| error.in_path(self.address()))?,
+            Body::Folder(_) => return Err(Error::usage("a folder has no bytes").in_path(self.address())),
+        };
+        let copies = self.entry().copies.iter().enumerate().filter_map(|(number, copy)| match copy {
+            Body::Bytes(data) => Some((number, data.clone())),
+            _ => None,
+        });
+        let copies: Vec<_> = copies.collect();
+        Ok(if copies.len() < 2 {
+            first
+        } else {
+            Data::new(Redundant { first, copies, reporter: self.reporter() })
+        })
+    }
+}
+
+struct Redundant {
+    first: Data,
+    copies: Vec<(usize, Data)>,
+    reporter: Reporter,
+}
+
+impl Source for Redundant {
+    fn size(&self) -> u64 {
+        self.first.len()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        let Err(error) = self.first.read_into(offset, buffer) else { return Ok(()) };
+        let readable = self.copies.iter().find(|(_, copy)| copy.read_into(offset, buffer).is_ok());
+        let (number, _) = readable.ok_or_else(|| error.clone())?;
+        let message = format!("copy {number} was used where the first cannot be read: {}", error.kind());
+        self.reporter.report(Finding::damage("file.other-copy", message));
+        Ok(())
+    }
+
+    fn backing(&self, range: Range<u64>) -> Vec<Data> {
+        vec![self.first.clamped(range.start, range.end - range.start)]
+    }
+}

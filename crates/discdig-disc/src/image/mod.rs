@@ -1,0 +1,6 @@
+//! CD images: sectors, tracks, cue sheets and CHD.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

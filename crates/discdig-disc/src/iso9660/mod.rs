@@ -1,0 +1,6 @@
+//! The ISO 9660 file system.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

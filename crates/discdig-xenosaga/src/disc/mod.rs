@@ -1,0 +1,6 @@
+//! The chains of the disc, their compression and their archives.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

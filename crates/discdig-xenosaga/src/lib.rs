@@ -1,0 +1,7 @@
+//! Xenosaga Episode I formats for discdig.
+
+pub mod art;
+pub mod disc;
+pub mod events;
+pub mod sound;
+pub mod text;

@@ -1,0 +1,6 @@
+//! Voices, sample banks, music and films.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

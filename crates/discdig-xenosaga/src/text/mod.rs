@@ -1,0 +1,6 @@
+//! Mails, database pages and fixed tables.
+
+use discdig_core::Family;
+
+/// The formats and surveys of this module.
+pub static FAMILY: Family = Family { formats: &[], surveys: &[] };

@@ -1,0 +1,1 @@
+//! Opens game disc images, accounts for every byte and converts what they hold.
