@@ -73,7 +73,8 @@ impl Descriptors {
             }
             end += SECTOR;
         }
-        let primary = primary.ok_or_else(|| Error::damaged(first, "there is no primary volume descriptor"))?;
+        let primary =
+            primary.ok_or_else(|| Error::damaged(first, "there is no primary volume descriptor"))?;
         let block_size = primary.le_u16_at(128)?;
         if u64::from(block_size) != SECTOR {
             let message = format!("the volume has blocks of {block_size} bytes; only {SECTOR} is read");

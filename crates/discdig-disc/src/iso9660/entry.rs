@@ -67,9 +67,11 @@ impl Entry {
 /// The miss of `check` for a file in these `extents`, if an image of `image_len` bytes lacks part of it.
 pub fn cut_off(check: &Check, extents: &[Range<u64>], image_len: u64) -> Option<Finding> {
     let size: u64 = extents.iter().map(|extent| extent.end - extent.start).sum();
-    let present: u64 = extents.iter().map(|extent| extent.end.min(image_len).saturating_sub(extent.start)).sum();
+    let present: u64 =
+        extents.iter().map(|extent| extent.end.min(image_len).saturating_sub(extent.start)).sum();
     (present < size).then(|| {
-        let message = format!("the image ends before this file does: {present} of its {size} bytes are there");
+        let message =
+            format!("the image ends before this file does: {present} of its {size} bytes are there");
         check.missed(message).at(present)
     })
 }

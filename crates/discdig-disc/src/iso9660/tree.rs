@@ -174,7 +174,9 @@ impl<'a> Reader<'a> {
             self.claim(Owner::DirectoryCopy, "", extent, 0);
         }
         let keep = |entry: &Entry| match entry.kind {
-            Kind::File(_) => (entry.size() > 0 && !named.contains(&entry.extents[0].start)).then(|| entry.clone()),
+            Kind::File(_) => {
+                (entry.size() > 0 && !named.contains(&entry.extents[0].start)).then(|| entry.clone())
+            }
             Kind::Directory(_) => {
                 let inside = self.unnamed(entry, named);
                 (!inside.is_empty()).then(|| Entry::folder(entry.name.clone(), inside))
@@ -185,7 +187,8 @@ impl<'a> Reader<'a> {
 
     fn settle(&mut self, folder: &str, entries: &[Entry]) {
         for entry in entries {
-            let path = if folder.is_empty() { entry.name().into() } else { format!("{folder}/{}", entry.name) };
+            let path =
+                if folder.is_empty() { entry.name().into() } else { format!("{folder}/{}", entry.name) };
             match &entry.kind {
                 Kind::Directory(entries) => {
                     self.census.directories += 1;

@@ -41,11 +41,14 @@ pub struct Volume {
 impl Volume {
     /// Lays out files of these paths and sizes, with `spare` sectors after them. A directory has one sector.
     pub fn new(label: &str, files: &[(&str, usize)], spare: usize) -> Self {
-        let folders_of = |path: &&str| path.match_indices('/').map(|(at, _)| path[..at].to_owned()).collect::<Vec<_>>();
-        let mut folders = Vec::from_iter(files.iter().flat_map(|(path, _)| folders_of(path)).collect::<BTreeSet<_>>());
+        let folders_of =
+            |path: &&str| path.match_indices('/').map(|(at, _)| path[..at].to_owned()).collect::<Vec<_>>();
+        let mut folders =
+            Vec::from_iter(files.iter().flat_map(|(path, _)| folders_of(path)).collect::<BTreeSet<_>>());
         folders.sort_by_key(|folder| folder.matches('/').count());
         folders.insert(0, String::new());
-        let number_of = |path: &str| folders.iter().position(|folder| folder == path).expect("every folder is listed");
+        let number_of =
+            |path: &str| folders.iter().position(|folder| folder == path).expect("every folder is listed");
 
         let mut records = vec![BTreeMap::new(); folders.len()];
         for (number, path) in folders.iter().enumerate() {
@@ -67,19 +70,25 @@ impl Volume {
         sectors += spare;
 
         let path_table = |is_big_endian: bool| {
-            let order = |bytes: &[u8]| if is_big_endian { bytes.iter().rev().copied().collect() } else { bytes.to_vec() };
+            let order = |bytes: &[u8]| {
+                if is_big_endian { bytes.iter().rev().copied().collect() } else { bytes.to_vec() }
+            };
             let row = |(number, path): (usize, &String)| {
                 let (parent, name) = if number == 0 { ("", "\0") } else { split(path) };
                 let sector = order(&((ROOT + number) as u32).to_le_bytes());
                 let parent = order(&(number_of(parent) as u16 + 1).to_le_bytes());
-                [&[name.len() as u8, 0], &sector[..], &parent, name.as_bytes(), &[0][..name.len() % 2]].concat()
+                [&[name.len() as u8, 0], &sector[..], &parent, name.as_bytes(), &[0][..name.len() % 2]]
+                    .concat()
             };
             folders.iter().enumerate().flat_map(row).collect::<Vec<u8>>()
         };
         let tables = [path_table(false), path_table(true)];
         let descriptors = [primary_descriptor(label, sectors, tables[0].len()), b"\xFFCD001\x01".to_vec()];
         let directories = records.iter().map(|records| {
-            records.iter().flat_map(|(name, &(sector, size, is_folder))| record(name, sector, size, is_folder)).collect()
+            records
+                .iter()
+                .flat_map(|(name, &(sector, size, is_folder))| record(name, sector, size, is_folder))
+                .collect()
         });
         let mut head = vec![0; SYSTEM_AREA * SECTOR];
         for mut sector in descriptors.into_iter().chain(tables).chain(directories) {
