@@ -1,0 +1,177 @@
+//! A volume as it is read when it is opened: its label, its tag tables and all its directories.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use discdig_core::{Body, Child, Data, Error, ErrorKind, Finding, Opening, Result, text};
+
+use super::SECTOR;
+use super::label::{self, Label};
+use super::rom_tags::{self, RomTags};
+use super::tags::{Tag, TagTable};
+use super::tree::{self, Entry};
+
+pub(crate) struct Volume {
+    /// The disc's user data.
+    pub image: Data,
+    pub label: Label,
+    /// The sectors that hold a label.
+    pub label_blocks: Vec<u64>,
+    /// The table after each label that has one.
+    pub tables: Vec<TagTable>,
+    /// The root, and then every other entry, level by level.
+    pub entries: Vec<Entry>,
+}
+
+impl Volume {
+    pub(super) fn read(opening: &Opening<'_>) -> Result<Self> {
+        let image = opening.data.clone();
+        let (label, label_blocks) = find_labels(opening)?;
+        let declared = u64::from(label.blocks) * u64::from(label.block_size);
+        if image.len() < declared {
+            let (present, blocks) = (image.len() / u64::from(label.block_size), label.blocks);
+            let message =
+                format!("the image holds {present} of the volume's {blocks} blocks; dump the disc again");
+            opening.report(Finding::damage("opera.cut-off", message).at(image.len()));
+        }
+        let entries = tree::read(opening, &label)?;
+        let mut volume = Self { image, label, label_blocks, tables: Vec::new(), entries };
+        volume.tables = volume.read_tables(opening);
+        Ok(volume)
+    }
+
+    fn read_tables(&self, opening: &Opening<'_>) -> Vec<TagTable> {
+        let blocks = self.label_blocks.iter().map(|label| label + 1).filter(|_| self.block_size() == SECTOR);
+        let read = |block: u64| match TagTable::read(&self.image.tail(block * SECTOR), block) {
+            Ok(mut table) => {
+                table.settle_launch_me(|start| self.file_at(start).is_some(), self.image.len());
+                Some(table).filter(|table| !table.tags.is_empty())
+            }
+            // A volume that is not meant to boot need have no table, and may keep anything there.
+            Err(error) if self.tags_file().is_some_and(|file| file.starts.contains(&(block * SECTOR))) => {
+                let message = format!("the tag table in block {block} cannot be read: {}", error.kind());
+                let offset = block * SECTOR + error.offset().unwrap_or(0).min(SECTOR);
+                opening.report(Finding::damage("opera.tags", message).at(offset));
+                None
+            }
+            Err(_) => None,
+        };
+        blocks.filter_map(read).collect()
+    }
+
+    pub fn block_size(&self) -> u64 {
+        self.label.block_size.into()
+    }
+
+    /// The table that the console would read.
+    pub fn table(&self) -> Option<&TagTable> {
+        self.tables.first()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| !entry.record.is_directory())
+    }
+
+    pub fn directories(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.record.is_directory())
+    }
+
+    /// The entry at `path`, in any case.
+    pub fn find(&self, path: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.path.eq_ignore_ascii_case(path))
+    }
+
+    /// The file of which a copy begins at the byte `start`.
+    pub fn file_at(&self, start: u64) -> Option<&Entry> {
+        self.files().find(|file| file.record.length > 0 && file.starts.contains(&start))
+    }
+
+    pub fn tags_file(&self) -> Option<&Entry> {
+        self.find("rom_tags").filter(|entry| !entry.record.is_directory())
+    }
+
+    /// The bytes that a tag stands for. A digest table can be signed past the size that its tag gives.
+    pub fn target(&self, tag: &Tag) -> Option<Range<u64>> {
+        let target = tag.target.clone()?;
+        let groups = self.label.blocks / 16;
+        let is_full = tag.kind == super::Kind::DIGESTS && groups.is_multiple_of(512);
+        Some(target.start..target.end + if is_full { 8192 } else { 0 })
+    }
+
+    /// The entries of the directory `index`.
+    pub(super) fn children(self: &Arc<Self>, index: usize) -> Vec<Child> {
+        self.entries[index].inside.clone().map(|index| self.child(index)).collect()
+    }
+
+    fn child(self: &Arc<Self>, index: usize) -> Child {
+        let entry = &self.entries[index];
+        let body = if entry.record.is_directory() {
+            let volume = self.clone();
+            Body::Folder(Arc::new(move || Ok(volume.children(index))))
+        } else {
+            self.body(entry, entry.copy)
+        };
+        let mut child =
+            Child::new(entry.record.name.clone(), body).tagged(text::ascii(&entry.record.kind).trim_end());
+        child.sectors = entry.record.copies.iter().map(|&block| block.into()).collect();
+        if entry.starts.len() > 1 {
+            child.copies = (0..entry.starts.len()).map(|copy| self.body(entry, copy)).collect();
+        }
+        match self.table() {
+            Some(table) if entry.path.eq_ignore_ascii_case("rom_tags") && !entry.record.is_directory() => {
+                let targets = table.tags.iter().filter_map(|tag| self.tagged_child(tag)).collect();
+                child.opened_as(&rom_tags::FORMAT, Arc::new(RomTags { table: table.clone(), targets }))
+            }
+            _ => child,
+        }
+    }
+
+    /// One copy's bytes. A file that lies wholly past the end of the image is listed, but is not an empty file.
+    fn body(&self, entry: &Entry, copy: usize) -> Body {
+        let (data, size) = (tree::held(&self.image, entry, copy), entry.record.size());
+        if data.is_empty() && size > 0 {
+            let listed = size.min(u64::from(self.label.blocks) * self.block_size());
+            return Body::Deferred(listed, Arc::new(move || Err(Error::truncated(0, size, 0))));
+        }
+        Body::Bytes(data)
+    }
+
+    fn tagged_child(&self, tag: &Tag) -> Option<Child> {
+        let target = self.target(tag).filter(|target| target.start < self.image.len())?;
+        let name = tag.kind.file_name().or(tag.kind.name())?;
+        let mut child = Child::file(name, self.image.clamped(target.start, target.end - target.start));
+        child.sectors = vec![target.start / SECTOR];
+        child.tag = tag.kind.name().map(str::to_owned);
+        // Bytes that a file names are opened there, so that their pictures and programs count once.
+        let is_opened_here = tag.kind.file_name().is_some() && self.file_at(target.start).is_none();
+        Some(if is_opened_here { child } else { child.plain() })
+    }
+}
+
+/// The first sound label, and the sectors of all that are sound.
+fn find_labels(opening: &Opening<'_>) -> Result<(Label, Vec<u64>)> {
+    let mut first_error = None;
+    let mut found = Vec::new();
+    for block in label::PLACES {
+        // No known disc has the third, so it is looked for only when it is needed.
+        if block == label::PLACES[2] && !found.is_empty() {
+            break;
+        }
+        match Label::read(opening.data, block * SECTOR) {
+            Ok(label) => found.push((label, block)),
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    let blocks: Vec<u64> = found.iter().map(|&(_, block)| block).collect();
+    let error = first_error.unwrap_or_else(Error::mismatch);
+    let Some((label, block)) = found.into_iter().next() else { return Err(error) };
+    if block != 0 {
+        let cause = match error.kind() {
+            ErrorKind::Mismatch => "block 0 holds no label".to_owned(),
+            cause => cause.to_string(),
+        };
+        let message = format!("{cause}; the label in block {block} was used");
+        opening.report(Finding::damage("opera.other-copy", message).at(0));
+    }
+    Ok((label, blocks))
+}

@@ -1,0 +1,3 @@
+//! Signatures.
+
+pub(crate) const LENGTH: u64 = 64;
