@@ -145,6 +145,11 @@ impl Error {
         self.0.offset
     }
 
+    /// Whether the data is damaged or missing, as against beyond us.
+    pub fn is_damage(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Damaged(_) | ErrorKind::Truncated { .. } | ErrorKind::Input(_))
+    }
+
     /// Whether it ends a whole job. Any other error costs only its own node.
     pub fn is_fatal(&self) -> bool {
         matches!(self.kind(), ErrorKind::Output { .. } | ErrorKind::Usage(_))

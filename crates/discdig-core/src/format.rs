@@ -119,6 +119,17 @@ pub enum Evidence {
     Inferred(&'static str),
 }
 
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::RealFiles(detail) => write!(f, "real files: {detail}"),
+            Self::Peer(detail) => write!(f, "independent program: {detail}"),
+            Self::Published(detail) => write!(f, "published layout, own fixtures only: {detail}"),
+            Self::Inferred(detail) => write!(f, "inferred or partial: {detail}"),
+        }
+    }
+}
+
 /// A key that users can give with `--set KEY=VALUE`.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Setting {

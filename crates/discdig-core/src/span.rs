@@ -1,6 +1,7 @@
 //! Which bytes mean what: spans inside a file, and claims on a disc.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -97,4 +98,16 @@ pub struct Layout {
     pub fill: Option<&'static [u8]>,
     /// How many sectors the volume says that it has.
     pub declared_sectors: Option<u64>,
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for SpanKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }

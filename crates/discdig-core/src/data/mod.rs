@@ -5,10 +5,10 @@ mod joined;
 mod reader;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
+use std::{fmt, io};
 
 pub use decoded::Decoder;
 pub use reader::Reader;
@@ -169,7 +169,16 @@ impl Data {
     }
 
     /// Passes all the bytes to `each`, a [`STRIDE`] at a time.
-    pub fn stream(&self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn stream(&self, each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        self.each_stride(each)
+    }
+
+    /// Writes all the bytes to `sink`. An error in reading them travels inside the [`io::Error`].
+    pub fn write_to(&self, sink: &mut (impl io::Write + ?Sized)) -> io::Result<()> {
+        self.each_stride(|bytes| sink.write_all(bytes))
+    }
+
+    fn each_stride<E: From<Error>>(&self, mut each: impl FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
         let mut buffer = vec![0; self.len.min(STRIDE) as usize];
         self.strides().try_for_each(|stride| {
             let buffer = &mut buffer[..(stride.end - stride.start) as usize];
@@ -184,7 +193,7 @@ impl Data {
         (0..len.div_ceil(STRIDE)).map(move |index| index * STRIDE..len.min((index + 1) * STRIDE))
     }
 
-    /// An [`io::Read`](std::io::Read) and [`Seek`](std::io::Seek), for libraries that want one.
+    /// An [`io::Read`] and [`io::Seek`], for libraries that want one.
     pub fn reader(&self) -> Reader {
         Reader::new(self.clone())
     }

@@ -23,6 +23,18 @@ impl Table {
         Self { columns: columns.map(Cow::Borrowed).into(), rows: rows.into_iter().map(Vec::from).collect() }
     }
 
+    /// The table without the columns that no row has a value in.
+    #[must_use]
+    pub fn without_empty_columns(mut self) -> Self {
+        for index in (0..self.columns.len()).rev() {
+            if self.rows.iter().all(|row| row.get(index) == Some(&Cell::Empty)) {
+                self.columns.remove(index);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(index)));
+            }
+        }
+        self
+    }
+
     /// The cells of the column called `name`; none if there is no such column.
     pub fn column(&self, name: &str) -> impl Iterator<Item = &Cell> {
         let index = self.columns.iter().position(|column| column == name);

@@ -88,11 +88,21 @@ impl Node {
         Self(new(address, entry, parent, Origin::Given).into())
     }
 
+    /// The same node with nothing read yet, which holds no buffer or file handle of its own.
+    #[must_use]
+    pub fn unopened(&self) -> Self {
+        self.afresh(self.0.forced)
+    }
+
+    fn afresh(&self, forced: Option<&'static Format>) -> Self {
+        let State { session, parent, address, entry, origin, index, allowance, .. } = &*self.0;
+        let state = State::new(session, parent.clone(), address.clone(), entry.clone(), *origin);
+        Self(Arc::new(State { forced, index: *index, allowance: *allowance, ..state }))
+    }
+
     /// The same node, read as `format`.
     pub fn read_as(&self, format: &'static Format) -> Result<Self> {
-        let State { session, parent, address, entry, origin, index, .. } = &*self.0;
-        let state = State::new(session, parent.clone(), address.clone(), entry.clone(), *origin);
-        let node = Self(Arc::new(State { forced: Some(format), index: *index, ..state }));
+        let node = self.afresh(Some(format));
         match node.stack().failure() {
             _ if node.is_folder() => Err(Error::usage("a folder cannot be read as a format; see --only")),
             Some((_, error)) => {
@@ -102,7 +112,7 @@ impl Node {
             }
             None => Ok(node),
         }
-        .map_err(|error| error.in_path(address))
+        .map_err(|error| error.in_path(self.address()))
     }
 
     /// The session that it belongs to.

@@ -61,7 +61,8 @@ impl Node {
         audit.tallies
     }
 
-    fn locate(&self, error: Error) -> Error {
+    /// Names this node in an error about reading it.
+    pub fn locate(&self, error: Error) -> Error {
         match error.kind() {
             crate::ErrorKind::Output { .. } => error,
             _ => error.in_path(self.address()),

@@ -1,0 +1,115 @@
+//! What every command works with, and how each ends.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use discdig::output::Output;
+use discdig::{Finding, Options, Result, Scope, Severity};
+
+use crate::args::Common;
+use crate::print::{self, Printer};
+use crate::progress::Bar;
+
+/// How many findings a command other than `verify` prints.
+const FINDINGS_SHOWN: usize = 20;
+
+/// How a command that was done turned out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Clean,
+    /// Damage was found or, for a search or a comparison, no match or a difference.
+    Flagged,
+}
+
+impl Outcome {
+    pub fn flagged_if(condition: bool) -> Self {
+        if condition { Self::Flagged } else { Self::Clean }
+    }
+}
+
+/// The flags of a command that writes files.
+#[derive(Args)]
+pub struct Destination {
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Overwrite files that are there already
+    #[arg(long)]
+    force: bool,
+}
+
+impl Destination {
+    pub fn open(&self, scope: &Scope) -> Result<Output> {
+        Output::new(scope.session(), &self.output, self.force)
+    }
+
+    /// Tells what was written.
+    pub fn summary(&self, sizes: impl Iterator<Item = u64>) -> String {
+        let (files, bytes) = sizes.fold((0, 0), |(files, bytes), size| (files + 1, bytes + size));
+        format!(
+            "Wrote {} ({}) to {}",
+            print::counted(files, "file"),
+            print::counted(bytes, "byte"),
+            self.output.display()
+        )
+    }
+}
+
+pub struct Context {
+    pub options: Options,
+    pub out: Printer,
+    /// The scopes whose findings are still to be told.
+    untold: Vec<Scope>,
+}
+
+impl Context {
+    pub fn new(common: Common) -> Self {
+        let Common { read_as, only, settings, json, .. } = common;
+        let options =
+            Options { read_as, only, settings: settings.into_iter().collect(), ..Options::default() };
+        Self { options, out: Printer::new(json), untold: Vec::new() }
+    }
+
+    /// Opens `paths`. Their findings go to standard error when the command ends, and damage sets its status.
+    pub fn open(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scope> {
+        let scope = self.open_untold(paths)?;
+        self.untold.push(scope.clone());
+        Ok(scope)
+    }
+
+    /// Opens `paths` for a command that prints the findings itself.
+    pub fn open_untold(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scope> {
+        self.show_progress();
+        self.options.open(paths)
+    }
+
+    pub fn show_progress(&mut self) {
+        self.out.bar.get_or_insert_with(|| Bar::start(self.options.progress.clone()));
+    }
+
+    pub fn finish(mut self, outcome: Result<Outcome>) -> Result<Outcome> {
+        let flushed = self.out.flush();
+        let findings: Vec<_> = self.untold.iter().flat_map(Scope::findings).collect();
+        let _ = tell(&findings);
+        let outcome = outcome?;
+        flushed?;
+        Ok(outcome
+            .max(Outcome::flagged_if(findings.iter().any(|finding| finding.severity == Severity::Damage))))
+    }
+}
+
+fn tell(findings: &[Finding]) -> io::Result<()> {
+    let mut errors = io::stderr().lock();
+    for finding in findings.iter().take(FINDINGS_SHOWN) {
+        writeln!(errors, "{}", print::safe(&finding.to_string()))?;
+    }
+    match findings.len().saturating_sub(FINDINGS_SHOWN) {
+        0 => Ok(()),
+        more => writeln!(
+            errors,
+            "and {}; `discdig verify` lists them",
+            print::counted(more as u64, "more finding")
+        ),
+    }
+}

@@ -1,0 +1,47 @@
+//! The commands. Each has its arguments and its printing in one module.
+
+mod context;
+mod convert;
+mod extract;
+mod formats;
+mod hash;
+mod info;
+mod list;
+mod map;
+mod show;
+mod verify;
+
+use clap::Subcommand;
+pub use context::{Context, Outcome};
+use discdig::Result;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Info(info::Info),
+    Ls(list::List),
+    Cat(show::Cat),
+    Show(show::Show),
+    Extract(extract::Extract),
+    Convert(convert::Convert),
+    Verify(verify::Verify),
+    Map(map::Map),
+    Hash(hash::Hash),
+    Formats(formats::Formats),
+}
+
+impl Command {
+    pub fn run(self, context: &mut Context) -> Result<Outcome> {
+        match self {
+            Self::Info(command) => command.run(context),
+            Self::Ls(command) => command.run(context),
+            Self::Cat(command) => command.run(context),
+            Self::Show(command) => command.run(context),
+            Self::Extract(command) => command.run(context),
+            Self::Convert(command) => command.run(context),
+            Self::Verify(command) => command.run(context),
+            Self::Map(command) => command.run(context),
+            Self::Hash(command) => command.run(context),
+            Self::Formats(command) => command.run(context),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Standard output: plain aligned text, or JSON. Text from a disc never reaches a terminal as a control code.
+
+mod facts;
+mod media;
+mod table;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+
+use discdig::{Data, Error, Result, text};
+use serde::Serialize;
+
+use crate::progress::Bar;
+
+/// `text` with control characters, other than line ends and tabs, written as `%XX`.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    if is_plain {
+        text.into()
+    } else {
+        text::escape(text, |character| text::is_control(character) && !matches!(character, '\n' | '\t'))
+    }
+}
+
+/// `count` with its `noun`, which takes an `s` unless there is one.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", text::grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `part` as a percentage of `whole`.
+pub fn share(part: u64, whole: u64) -> String {
+    format!("{:.2}%", part as f64 * 100.0 / whole.max(1) as f64)
+}
+
+/// Buffered standard output. The progress bar ends with the first thing that is printed.
+pub struct Printer {
+    out: BufWriter<Stdout>,
+    pub bar: Option<Bar>,
+    /// Whether the user asked for JSON.
+    pub is_json: bool,
+}
+
+impl Printer {
+    pub fn new(is_json: bool) -> Self {
+        Self { out: BufWriter::with_capacity(64 << 10, io::stdout()), bar: None, is_json }
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Result<()> {
+        self.bar = None;
+        write(&mut self.out).map_err(|error| Error::output("standard output", error))
+    }
+
+    pub fn text(&mut self, text: &str) -> Result<()> {
+        self.write(|out| out.write_all(safe(text).as_bytes()))
+    }
+
+    pub fn line(&mut self, line: impl Display) -> Result<()> {
+        self.text(&format!("{line}\n"))
+    }
+
+    pub fn bytes(&mut self, data: &Data) -> Result<()> {
+        self.write(|out| data.write_to(out))
+    }
+
+    /// One object on one line.
+    pub fn json_line(&mut self, value: &impl Serialize) -> Result<()> {
+        self.write(|out| {
+            serde_json::to_writer(&mut *out, value)?;
+            out.write_all(b"\n")
+        })
+    }
+
+    /// Each item as a line of JSON or, without `--json`, as it displays.
+    pub fn lines<T: Serialize + Display>(&mut self, items: impl IntoIterator<Item = T>) -> Result<()> {
+        items
+            .into_iter()
+            .try_for_each(|item| if self.is_json { self.json_line(&item) } else { self.line(&item) })
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.write(Write::flush)
+    }
+}

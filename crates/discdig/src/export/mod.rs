@@ -1,0 +1,43 @@
+//! Turns media values into files of open formats.
+
+mod csv;
+mod png;
+
+use std::io::{self, Seek, Write};
+
+use discdig_core::{Error, Media};
+
+/// Where an exporter writes: a file, or a buffer in memory.
+pub trait Sink: Write + Seek {}
+
+impl<T: Write + Seek> Sink for T {}
+
+/// The extension of the file that `media` becomes; `None` for several results, which become a folder.
+pub fn extension(media: &Media) -> Option<&'static str> {
+    Some(match media {
+        Media::Text(text) => text.syntax.extension(),
+        Media::Table(_) => "csv",
+        Media::Picture(_) | Media::Animation(_) => "png",
+        Media::File { extension, .. } => extension,
+        Media::Several(_) => return None,
+    })
+}
+
+/// Writes one result. An error in reading it travels inside the [`io::Error`]; [`Error::output`] gets it back.
+pub fn write(media: Media, sink: &mut dyn Sink) -> io::Result<()> {
+    match media {
+        Media::Text(mut text) => text.pieces.try_for_each(|piece| sink.write_all(piece?.as_bytes())),
+        Media::Table(table) => csv::write(&table, sink),
+        Media::Picture(picture) => png::write(&picture, sink),
+        Media::Animation(animation) => png::write_animation(&animation, sink),
+        Media::File { data, .. } => data.write_to(sink),
+        Media::Several(_) => Err(Error::usage("this view gives several results, not one file").into()),
+    }
+}
+
+/// One result as the bytes of its file.
+pub fn to_vec(media: Media) -> discdig_core::Result<Vec<u8>> {
+    let mut buffer = io::Cursor::new(Vec::new());
+    write(media, &mut buffer).map_err(|error| Error::output("memory", error))?;
+    Ok(buffer.into_inner())
+}

@@ -1,0 +1,165 @@
+//! The host's files and folders as nodes.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use discdig_core::data::Source;
+use discdig_core::{Body, Child, Data, Error, Finding, Name, Node, Result, Session};
+
+/// The files and folders that a run reads, which its output must therefore stay out of.
+#[derive(Default)]
+pub(crate) struct Inputs(Mutex<Vec<PathBuf>>);
+
+impl Inputs {
+    pub fn of(session: &Session) -> Result<Arc<Self>> {
+        session.memo(|| Ok(Self::default()))
+    }
+
+    fn add(&self, path: &Path) -> io::Result<()> {
+        let path = fs::canonicalize(path)?;
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(path);
+        Ok(())
+    }
+
+    /// The input that `target`, a canonical path, is or lies inside.
+    pub fn holding(&self, target: &Path) -> Option<PathBuf> {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .find(|input| target.starts_with(input))
+            .cloned()
+    }
+}
+
+/// The node for a file or folder that the user named.
+pub(crate) fn top(session: &Arc<Session>, path: &Path, metadata: &Metadata) -> Result<Node> {
+    let address = address_of(path);
+    let unreadable = |error| Error::input(error).in_path(&address);
+    let inputs = Inputs::of(session)?;
+    inputs.add(path).map_err(unreadable)?;
+    let name = path.file_name().map_or_else(|| address.as_str().into(), name_of);
+    if metadata.is_dir() {
+        let host = Host { session: session.clone(), inputs: None };
+        return Ok(Node::top(
+            session,
+            &address,
+            Child::new(name, host.folder(path.into(), address.clone())),
+            None,
+        ));
+    }
+    let entry = Child::file(name, open(path).map_err(unreadable)?);
+    let folder = path.parent().unwrap_or(path);
+    let folder_address = address_of(folder);
+    let host = Host { session: session.clone(), inputs: Some(inputs) };
+    let siblings =
+        Child::new(folder_address.as_str(), host.folder(Path::new(".").join(folder), folder_address.clone()));
+    Ok(Node::top(session, &address, entry, Some((&folder_address, siblings))))
+}
+
+fn address_of(path: &Path) -> String {
+    let tidy: PathBuf = path.components().collect();
+    let text = discdig_core::text::decode(encoding_rs::UTF_8, tidy.as_os_str().as_encoded_bytes());
+    discdig_core::text::escape(&text, discdig_core::text::is_control).replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn name_of(name: &std::ffi::OsStr) -> Name {
+    Name::decode(encoding_rs::UTF_8, name.as_encoded_bytes())
+}
+
+#[derive(Clone)]
+struct Host {
+    session: Arc<Session>,
+    /// Set for the folder around a named file. That folder is no input, but what is opened in it is.
+    inputs: Option<Arc<Inputs>>,
+}
+
+impl Host {
+    fn folder(&self, path: PathBuf, address: String) -> Body {
+        let host = self.clone();
+        Body::Folder(Arc::new(move || host.list(&path, &address).map_err(Error::input)))
+    }
+
+    fn list(&self, folder: &Path, address: &str) -> io::Result<Vec<Child>> {
+        let mut children = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let (path, name) = (entry.path(), name_of(&entry.file_name()));
+            let address = || format!("{}/{name}", address.trim_end_matches('/'));
+            let kind = entry.file_type()?;
+            let target = || if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
+            let body = match (kind.is_dir(), target()) {
+                (true, _) => self.folder(path, address()),
+                (false, Ok(metadata)) if metadata.is_file() => self.file(path, metadata.len()),
+                // A link to a folder can lead round in a circle, and reading a pipe would never end.
+                _ if self.inputs.is_none() => {
+                    let message = "left out: it is a link to a folder, a broken link or a special file";
+                    let mut finding = Finding::note("folder.left-out", message);
+                    finding.path = address();
+                    self.session.report(finding);
+                    continue;
+                }
+                _ => continue,
+            };
+            children.push(Child::new(name, body));
+        }
+        children.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(children)
+    }
+
+    fn file(&self, path: PathBuf, size: u64) -> Body {
+        let inputs = self.inputs.clone();
+        let open = move || {
+            inputs.iter().try_for_each(|inputs| inputs.add(&path))?;
+            Ok(Data::new(HostFile { file: File::open(&path)?, size }))
+        };
+        Body::Deferred(size, Arc::new(move || open().map_err(Error::input)))
+    }
+}
+
+fn open(path: &Path) -> io::Result<Data> {
+    let mut file = File::open(path)?;
+    // Seeking also measures a drive, whose metadata has no length.
+    let size = file.seek(SeekFrom::End(0))?;
+    Ok(Data::new(HostFile { file, size }))
+}
+
+/// Read by position and never mapped, so that a failing drive gives an error and not a signal.
+struct HostFile {
+    file: File,
+    size: u64,
+}
+
+impl Source for HostFile {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        read_exact_at(&self.file, offset, buffer).map_err(|error| Error::input(error).at(offset))
+    }
+
+    fn host_file(&self) -> Option<&File> {
+        Some(&self.file)
+    }
+}
+
+#[cfg(unix)]
+fn read_exact_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
+}
+
+#[cfg(windows)]
+fn read_exact_at(file: &File, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
+    while !buffer.is_empty() {
+        let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset)?;
+        if read == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        offset += read as u64;
+        buffer = &mut buffer[read..];
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! Everything under a node, in open formats.
+
+use discdig_core::walk::{Job, Step, walk};
+use discdig_core::{Media, Node, Result, Scope};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::output::{Output, Place, Written};
+use crate::{export, views};
+
+/// One view of one node, and the files that it became.
+#[derive(Clone, Debug, Serialize)]
+pub struct Asset {
+    /// The node, or the scope of a survey.
+    pub path: String,
+    /// The view.
+    pub view: String,
+    /// The files, in the view's own order.
+    pub files: Vec<Written>,
+}
+
+/// Writes each node's default view, or the named `view` of the outermost nodes that have it, or that survey.
+pub fn convert(scope: &Scope, view: Option<&str>, output: &Output) -> Result<Vec<Asset>> {
+    let root = &scope.roots()[0];
+    let place = Place::default();
+    let Some(name) = view else { return walk(scope, &Convert::new(scope, output, &|_| true), &place) };
+    if let Some(survey) = views::survey_named(scope, name)? {
+        let files = write_media(root, (survey.render)(scope, name)?, &place.path_of(name), output)?;
+        return Ok(vec![Asset { path: root.name().to_owned(), view: name.to_owned(), files }]);
+    }
+    let job =
+        Convert { view, wanted: views::formats_with(scope, name), ..Convert::new(scope, output, &|_| true) };
+    let assets = walk(scope, &job, &place)?;
+    if assets.is_empty() && scope.findings().is_empty() {
+        Err(views::no_such_view(scope, name))
+    } else {
+        Ok(assets)
+    }
+}
+
+/// The job behind [`convert`], for use beside others.
+pub struct Convert<'a> {
+    scope: &'a Scope,
+    output: &'a Output,
+    accepts: &'a (dyn Fn(&Media) -> bool + Sync),
+    view: Option<&'a str>,
+    wanted: Option<Vec<&'static str>>,
+}
+
+impl<'a> Convert<'a> {
+    /// Writes the default views that it `accepts`.
+    pub fn new(scope: &'a Scope, output: &'a Output, accepts: &'a (dyn Fn(&Media) -> bool + Sync)) -> Self {
+        Self { scope, output, accepts, view: None, wanted: None }
+    }
+
+    fn write(&self, node: &Node, place: &Place, name: &str) -> Result<Option<Asset>> {
+        let Some(media) = views::of_node(node, name).transpose()?.filter(self.accepts) else {
+            return Ok(None);
+        };
+        let replaces = node.views().any(|view| view.name == name && view.replaces_extension);
+        let files = match export::extension(&media) {
+            // A root disc has no name of its own in the output, so its view lends one.
+            _ if place.is_top() && node.holds_files() => {
+                write_media(node, media, &place.path_of(name), self.output)?
+            }
+            Some(extension) => vec![
+                self.output
+                    .write(&place.extended(node, extension, replaces), |sink| export::write(media, sink))?,
+            ],
+            None => write_media(node, media, &place.path(node), self.output)?,
+        };
+        Ok(Some(Asset { path: self.scope.relative(node.address()).to_owned(), view: name.to_owned(), files }))
+    }
+}
+
+impl Job for Convert<'_> {
+    type State = Place;
+    type Output = Asset;
+
+    fn wanted(&self) -> Option<&[&'static str]> {
+        self.wanted.as_deref()
+    }
+
+    fn enter(&self, node: &Node, place: &Place) -> Result<Step<Place, Asset>> {
+        let (name, is_final) = match (self.view, views::default_of(node)) {
+            (Some(name), _) if views::has(self.scope, node, name) => (Some(name), true),
+            (None, Some(view)) if self.scope.keeps(node) => {
+                (Some(view.name), view.covers_children || self.scope.only().is_some())
+            }
+            _ => (None, false),
+        };
+        let output =
+            name.map(|name| node.salvage(self.write(node, place, name))).transpose()?.flatten().flatten();
+        let descend = if is_final { None } else { node.salvage(place.inside(node, place.path(node)))? };
+        Ok(Step { output, descend })
+    }
+}
+
+/// Writes `media` as `stem` with its extension or, if it is several, into the folder `stem` on all cores.
+/// A part that cannot be made is a finding on `node`.
+pub fn write_media(node: &Node, media: Media, stem: &str, output: &Output) -> Result<Vec<Written>> {
+    let Media::Several(parts) = media else {
+        let path = format!("{stem}.{}", export::extension(&media).unwrap_or_default());
+        return Ok(vec![output.write(&path, |sink| export::write(media, sink))?]);
+    };
+    let place = Place::at("");
+    let write = |part: discdig_core::media::Part| {
+        write_media(node, part.media, &format!("{stem}/{}", place.path_of(&part.name)), output)
+    };
+    // Parts are taken in batches and not through a shared lock: making one may use the pool itself.
+    let mut parts = parts.fuse();
+    let mut take = || parts.by_ref().take(4 * rayon::current_num_threads()).collect::<Vec<_>>();
+    let (mut files, mut batch) = (Vec::new(), take());
+    while !batch.is_empty() {
+        let each = |part: Result<_>| node.salvage(part.and_then(write));
+        let (next, written) = rayon::join(&mut take, || {
+            batch.into_par_iter().with_max_len(1).map(each).collect::<Result<Vec<_>>>()
+        });
+        files.extend(written?.into_iter().flatten().flatten());
+        batch = next;
+    }
+    Ok(files)
+}

@@ -1,0 +1,111 @@
+//! Every check at any depth.
+
+use std::sync::{Mutex, PoisonError};
+
+use discdig_core::walk::{Job, Step, walk};
+use discdig_core::{
+    Audit, Finding, Node, Purpose, Result, Scope, Severity, SurveyEntry, Surveying, Tallies, Tally,
+};
+use serde::Serialize;
+
+use super::Both;
+
+/// The checks, as "n of m", and the findings.
+#[derive(Serialize)]
+pub struct Verdict {
+    /// Each check of each format that was met, by id.
+    pub checks: Vec<Tally>,
+    /// The findings, the worst first.
+    pub findings: Vec<Finding>,
+    /// The surveys that met a subject. They are kept with the scope, so their views cost no further reading.
+    #[serde(skip)]
+    pub surveys: Vec<&'static SurveyEntry>,
+}
+
+impl Verdict {
+    /// Whether any finding is damage.
+    pub fn is_damaged(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity == Severity::Damage)
+    }
+
+    /// The tally of one check.
+    pub fn check(&self, id: &str) -> Option<Tally> {
+        self.checks.iter().find(|tally| tally.id == id).copied()
+    }
+}
+
+/// Runs every check on `scope` and all that it holds.
+pub fn verify(scope: &Scope) -> Result<Verdict> {
+    let checking = Checking::new(scope, Purpose::Verify);
+    walk(scope, &checking, &())?;
+    checking.verdict()
+}
+
+/// Verifies `scope` and runs `job` in the same sweep. For a report it also takes the reported surveys.
+pub fn examine<J: Job>(
+    scope: &Scope,
+    purpose: Purpose,
+    job: &J,
+    state: J::State,
+) -> Result<(Verdict, Vec<J::Output>)> {
+    let checking = Checking::new(scope, purpose);
+    let outputs = walk(scope, &Both(&checking, job), &(Some(()), Some(state)))?;
+    Ok((checking.verdict()?, outputs.into_iter().filter_map(|(_, output)| output).collect()))
+}
+
+struct Checking<'a> {
+    scope: &'a Scope,
+    purpose: Purpose,
+    surveying: Surveying,
+    tallies: Mutex<Tallies>,
+}
+
+impl<'a> Checking<'a> {
+    fn new(scope: &'a Scope, purpose: Purpose) -> Self {
+        let surveys = scope.session().registry.surveys().filter(|survey| {
+            let is_shown =
+                purpose == Purpose::Report && survey.views.iter().any(|view| view.in_report || view.in_notes);
+            (is_shown || !survey.checks.is_empty())
+                && scope.only().is_none_or(|only| survey.subjects.contains(&only.id))
+        });
+        Self { scope, purpose, surveying: Surveying::new(surveys), tallies: Mutex::default() }
+    }
+
+    fn verdict(self) -> Result<Verdict> {
+        let mut tallies = self.tallies.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let surveys = self.surveying.finish(self.scope);
+        for survey in &surveys {
+            let mut audit = Audit::default();
+            survey.checks.iter().for_each(|check| audit.tally(check, 0, 0));
+            (survey.check)(self.scope, &mut audit)?;
+            tallies.merge(&self.scope.settle(audit));
+        }
+        Ok(Verdict { checks: tallies.iter().collect(), findings: self.scope.findings(), surveys })
+    }
+}
+
+impl Job for Checking<'_> {
+    type State = ();
+    type Output = ();
+
+    fn purpose(&self) -> Option<Purpose> {
+        Some(self.purpose)
+    }
+
+    fn enter(&self, node: &Node, (): &()) -> Result<Step<(), ()>> {
+        if node.is_given() && !node.is_folder() && node.format().is_none() {
+            node.report(Finding::unsupported("file.unknown", "it is in no format that discdig knows"));
+        }
+        Ok(Step { output: None, descend: Some(()) })
+    }
+
+    fn leave(&self, node: &Node, (): &(), mut audit: Audit) -> Result<Option<()>> {
+        if self.scope.keeps(node) {
+            node.check(self.scope.only(), &mut audit)?;
+            self.surveying.visit(node)?;
+        }
+        let tallies = node.settle(audit);
+        self.tallies.lock().unwrap_or_else(PoisonError::into_inner).merge(&tallies);
+        Ok(None)
+    }
+}

@@ -1,0 +1,63 @@
+//! What the end-to-end tests share.
+
+// Each test file uses its own part of this.
+#![allow(dead_code)]
+
+use std::path::Path;
+
+use discdig::jobs::{self, Verdict};
+use discdig::media::{Picture, Table};
+use discdig::{Media, Node, Options, Scope, Severity, views};
+use discdig_fixtures::Fixture;
+
+/// Writes `fixture` into `folder` and opens it as it asks to be opened.
+pub fn open_fixture(fixture: &Fixture, folder: &Path) -> discdig::Result<Scope> {
+    let expand = |value: &str| value.replace("{dir}", folder.to_str().unwrap());
+    let settings = fixture.settings.iter().map(|(key, value)| (key.to_string(), expand(value))).collect();
+    let options = Options { settings, read_as: fixture.read_as.map(str::to_owned), ..Options::default() };
+    options.open([fixture.write_to(folder).unwrap()])
+}
+
+pub fn verify(node: &Node) -> Verdict {
+    jobs::verify(&node.clone().into()).unwrap()
+}
+
+/// `passed` and `total` of one check.
+pub fn tally(verdict: &Verdict, id: &str) -> (u64, u64) {
+    let tally = verdict.check(id).unwrap_or_else(|| panic!("no check {id}"));
+    (tally.passed, tally.total)
+}
+
+/// The id and path of each finding of one severity.
+pub fn findings(verdict: &Verdict, severity: Severity) -> Vec<(&str, &str)> {
+    let findings = verdict.findings.iter().filter(|finding| finding.severity == severity);
+    findings.map(|finding| (&*finding.id, &*finding.path)).collect()
+}
+
+pub fn bytes(node: &Node) -> Vec<u8> {
+    node.data().unwrap().read_all().unwrap().into_owned()
+}
+
+pub fn view(node: &Node, name: &str) -> Media {
+    views::render(&node.clone().into(), Some(name)).unwrap()
+}
+
+pub fn text(node: &Node, name: &str) -> String {
+    let Media::Text(text) = view(node, name) else { panic!("{name} is not text") };
+    text.into_string().unwrap()
+}
+
+pub fn table(node: &Node, name: &str) -> Table {
+    let Media::Table(table) = view(node, name) else { panic!("{name} is not a table") };
+    table
+}
+
+pub fn picture(node: &Node, name: &str) -> Picture {
+    let Media::Picture(picture) = view(node, name) else { panic!("{name} is not a picture") };
+    picture
+}
+
+/// One column of a table, as it prints.
+pub fn column(table: &Table, name: &str) -> Vec<String> {
+    table.column(name).map(ToString::to_string).collect()
+}
