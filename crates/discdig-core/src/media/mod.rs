@@ -1,12 +1,16 @@
 //! What views give: values that know nothing of the files or pages that they become.
 
 mod animation;
+mod film;
 mod picture;
+mod sound;
 mod table;
 mod text;
 
 pub use animation::Animation;
+pub use film::{CodedFrame, Film, FrameRate, Player, Video};
 pub use picture::{Picture, Rgba};
+pub use sound::{Listener, Loop, Sound};
 pub use table::{Cell, Table};
 pub use text::{Syntax, Text};
 
@@ -22,6 +26,12 @@ pub enum Media {
     Picture(Picture),
     /// Pictures in a loop.
     Animation(Animation),
+    /// Sampled sound.
+    Sound(Sound),
+    /// A film, whose frames are copied as they are.
+    Film(Film),
+    /// A film that is to be encoded anew as MP4, which takes an installed ffmpeg.
+    Mp4(Film),
     /// Bytes that are in an open format already.
     File {
         /// The format's usual extension, without the dot.
@@ -74,4 +84,4 @@ macro_rules! into_media {
     )*};
 }
 
-into_media!(Text, Table, Picture, Animation);
+into_media!(Text, Table, Picture, Animation, Sound, Film);

@@ -1,7 +1,10 @@
 //! Turns media values into files of open formats.
 
+mod avi;
 mod csv;
+mod mp4;
 mod png;
+mod wav;
 
 use std::io::{self, Seek, Write};
 
@@ -18,6 +21,9 @@ pub fn extension(media: &Media) -> Option<&'static str> {
         Media::Text(text) => text.syntax.extension(),
         Media::Table(_) => "csv",
         Media::Picture(_) | Media::Animation(_) => "png",
+        Media::Sound(_) => "wav",
+        Media::Film(_) => "avi",
+        Media::Mp4(_) => "mp4",
         Media::File { extension, .. } => extension,
         Media::Several(_) => return None,
     })
@@ -30,6 +36,9 @@ pub fn write(media: Media, sink: &mut dyn Sink) -> io::Result<()> {
         Media::Table(table) => csv::write(&table, sink),
         Media::Picture(picture) => png::write(&picture, sink),
         Media::Animation(animation) => png::write_animation(&animation, sink),
+        Media::Sound(sound) => wav::write(&sound, sink),
+        Media::Film(film) => avi::write(&film, sink),
+        Media::Mp4(film) => mp4::write(&film, sink),
         Media::File { data, .. } => data.write_to(sink),
         Media::Several(_) => Err(Error::usage("this view gives several results, not one file").into()),
     }
