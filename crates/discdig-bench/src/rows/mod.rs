@@ -1,0 +1,28 @@
+//! The rows of the table, in groups.
+
+mod images;
+mod pictures;
+mod sound;
+mod xenosaga;
+mod aska;
+mod jvm;
+mod pages;
+mod catalog;
+mod assets;
+
+use crate::Result;
+use crate::bench::Bench;
+
+type Group = fn(&mut Bench) -> Result<()>;
+
+pub const GROUPS: &[(&str, Group)] = &[
+    ("images", images::rows),
+    ("pictures", pictures::rows),
+    ("sound", sound::rows),
+    ("xenosaga", xenosaga::rows),
+    ("aska", aska::rows),
+    ("jvm", jvm::rows),
+    ("pages", pages::rows),
+    ("catalog", catalog::rows),
+    ("assets", assets::rows),
+];

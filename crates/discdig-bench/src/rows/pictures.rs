@@ -1,0 +1,8 @@
+//! Rows.
+
+use crate::Result;
+use crate::bench::Bench;
+
+pub fn rows(_: &mut Bench) -> Result<()> {
+    Ok(())
+}
