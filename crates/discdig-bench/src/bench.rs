@@ -26,7 +26,11 @@ impl Bench {
     /// Builds the program, so that a stale one is never timed.
     pub fn new() -> Result<Self> {
         let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-        if !Command::new(cargo).args(["build", "--quiet", "--release", "--package", "discdig-cli"]).status()?.success() {
+        if !Command::new(cargo)
+            .args(["build", "--quiet", "--release", "--package", "discdig-cli"])
+            .status()?
+            .success()
+        {
             return Err("the program does not build".into());
         }
         let target = env::current_exe()?.ancestors().nth(2).ok_or("no target folder")?.to_owned();
@@ -46,8 +50,11 @@ impl Bench {
 
     /// Whether `program` is on the PATH. If not, the table ends by saying so.
     pub fn has(&mut self, program: &str) -> bool {
-        let is_in = |folder: PathBuf| folder.join(program).is_file() || folder.join(program).with_extension("exe").is_file();
-        let is_found = Path::new(program).is_absolute() || env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(is_in);
+        let is_in = |folder: PathBuf| {
+            folder.join(program).is_file() || folder.join(program).with_extension("exe").is_file()
+        };
+        let is_found = Path::new(program).is_absolute()
+            || env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(is_in);
         if !is_found {
             self.missing.insert(format!("`{program}` on the PATH"));
         }
@@ -74,7 +81,10 @@ impl Bench {
     }
 
     /// The best time of each of several timers, which take turns.
-    pub fn best_of<const N: usize>(&self, timers: [&mut dyn FnMut() -> Result<Duration>; N]) -> Result<[Duration; N]> {
+    pub fn best_of<const N: usize>(
+        &self,
+        timers: [&mut dyn FnMut() -> Result<Duration>; N],
+    ) -> Result<[Duration; N]> {
         let (mut best, mut spent) = ([Duration::MAX; N], [Duration::ZERO; N]);
         for _ in 0..RUNS {
             for side in 0..N {

@@ -49,7 +49,11 @@ impl Run {
     pub fn time(&self) -> Result<Duration> {
         let start = Instant::now();
         for command in &self.commands {
-            let output = Command::new(&command[0]).args(&command[1..]).stdin(Stdio::null()).stdout(Stdio::null()).output()?;
+            let output = Command::new(&command[0])
+                .args(&command[1..])
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .output()?;
             if output.status.code().is_none_or(|code| code > self.highest_status) {
                 return Err(format!("{command:?} failed: {}", String::from_utf8_lossy(&output.stderr)).into());
             }

@@ -6,6 +6,7 @@
 //! ([`Media`]). What spans files is a [`Survey`]. Jobs visit the tree with [`walk`](walk::walk).
 
 mod audit;
+pub mod chance;
 mod child;
 pub mod data;
 mod error;

@@ -1,14 +1,14 @@
 //! The rows of the table, in groups.
 
+mod aska;
+mod assets;
+mod catalog;
 mod images;
+mod jvm;
+mod pages;
 mod pictures;
 mod sound;
 mod xenosaga;
-mod aska;
-mod jvm;
-mod pages;
-mod catalog;
-mod assets;
 
 use crate::Result;
 use crate::bench::Bench;

@@ -61,6 +61,7 @@ pub struct Context {
     pub out: Printer,
     /// The scopes whose findings are still to be told.
     untold: Vec<Scope>,
+    damage_sets_status: bool,
 }
 
 impl Context {
@@ -68,7 +69,7 @@ impl Context {
         let Common { read_as, only, settings, json, .. } = common;
         let options =
             Options { read_as, only, settings: settings.into_iter().collect(), ..Options::default() };
-        Self { options, out: Printer::new(json), untold: Vec::new() }
+        Self { options, out: Printer::new(json), untold: Vec::new(), damage_sets_status: true }
     }
 
     /// Opens `paths`. Their findings go to standard error when the command ends, and damage sets its status.
@@ -84,6 +85,11 @@ impl Context {
         self.options.open(paths)
     }
 
+    /// For a command whose status 1 means something else.
+    pub fn status_ignores_damage(&mut self) {
+        self.damage_sets_status = false;
+    }
+
     pub fn show_progress(&mut self) {
         self.out.bar.get_or_insert_with(|| Bar::start(self.options.progress.clone()));
     }
@@ -94,8 +100,9 @@ impl Context {
         let _ = tell(&findings);
         let outcome = outcome?;
         flushed?;
-        Ok(outcome
-            .max(Outcome::flagged_if(findings.iter().any(|finding| finding.severity == Severity::Damage))))
+        Ok(outcome.max(Outcome::flagged_if(
+            self.damage_sets_status && findings.iter().any(|finding| finding.severity == Severity::Damage),
+        )))
     }
 }
 

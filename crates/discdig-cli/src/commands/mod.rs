@@ -2,8 +2,10 @@
 
 mod context;
 mod convert;
+mod diff;
 mod extract;
 mod formats;
+mod grep;
 mod hash;
 mod info;
 mod list;
@@ -26,6 +28,8 @@ pub enum Command {
     Verify(verify::Verify),
     Map(map::Map),
     Hash(hash::Hash),
+    Grep(grep::Grep),
+    Diff(diff::Diff),
     Formats(formats::Formats),
 }
 
@@ -41,6 +45,8 @@ impl Command {
             Self::Verify(command) => command.run(context),
             Self::Map(command) => command.run(context),
             Self::Hash(command) => command.run(context),
+            Self::Grep(command) => command.run(context),
+            Self::Diff(command) => command.run(context),
             Self::Formats(command) => command.run(context),
         }
     }

@@ -201,7 +201,8 @@ impl Node {
         address.strip_prefix(own).filter(|rest| rest.is_empty() || rest.starts_with(['/', '@']))
     }
 
-    pub(crate) fn address_of(&self, path: &str) -> String {
+    /// The address of what lies at `path` inside it.
+    pub fn address_of(&self, path: &str) -> String {
         match self.address() {
             "" => path.to_owned(),
             own if path.is_empty() || path.starts_with('@') || own.ends_with('/') => format!("{own}{path}"),

@@ -5,8 +5,10 @@
 
 mod both;
 mod convert;
+pub mod diff;
 mod extract;
 mod formats;
+pub mod grep;
 mod hash;
 mod info;
 mod inventory;

@@ -3,11 +3,13 @@
 mod chunks;
 mod entropy;
 mod hex;
+mod lines;
 mod strings;
 
 use discdig_core::media::Part;
 use discdig_core::walk::{Job, Step, walk};
 use discdig_core::{Data, Error, Media, Node, Result, Scope, SurveyEntry, Surveying, View};
+pub(crate) use lines::each_line;
 
 type Renderer = fn(Data) -> Result<Media>;
 
