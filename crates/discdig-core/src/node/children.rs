@@ -170,6 +170,12 @@ impl Node {
             _ if self.formats().any(|format| format.role == Role::Carrier) => {
                 allowance(self.content()?.len().max(1 << 20))
             }
+            // What a file system opens itself can point anywhere on its disc, as a 3DO's tag table does.
+            Some(disc)
+                if matches!(self.entry().identity, Identity::Opened(..)) && disc.layout().is_some() =>
+            {
+                allowance(disc.content()?.len())
+            }
             _ => self.0.allowance,
         };
         let cost = entries.iter().map(cost).fold(0, u64::saturating_add);
