@@ -2,7 +2,10 @@
 //!
 //! Other modules reach a disc's typed data through `node.layer::<Opera>()`.
 
+mod boot;
 mod copies;
+mod digests;
+mod signatures;
 mod differences;
 mod directory;
 mod label;
@@ -44,15 +47,22 @@ static FORMAT: Format = Format {
         View::new("differences", "How the copies differ, byte by byte and by class").reported(),
         View::new("oddities", "Stale records, placeholders, and lengths that disagree").reported(),
         View::new("tags", "The ROM tags, and the blocks that they point at").reported(),
+        View::new("signatures", "The verdict on each part that the console verifies").reported(),
+        View::new("boot", "The start-up chain, the OS release, and every date on the disc").reported(),
     ],
+    settings: &[crate::programs::signature::KEY_SETTING],
     checks: &[
         &copies::AGREE,
         &copies::SLACK_AGREES,
+        &digests::DIGESTS,
+        &digests::EXEMPT,
+        &digests::TABLE,
         &records::BLOCK_COUNT,
         &records::BLOCK_ENDS,
         &records::CONTIGUOUS,
         &records::NAMES_DIFFER,
         &records::NO_STALE,
+        &signatures::SIGNATURES,
     ],
     sniff,
     open,
@@ -122,23 +132,29 @@ impl Layer for Opera {
         Some(&self.layout)
     }
 
-    fn plan(&self, _: &Node, plan: &mut Plan) {
+    fn plan(&self, disc: &Node, plan: &mut Plan) {
+        boot::plan(plan);
+        digests::plan(&self.volume, disc, plan);
         copies::plan(&self.volume, plan);
     }
 
     fn check(&self, disc: &Node, audit: &mut Audit) -> Result<()> {
         records::check(&self.volume, audit);
+        signatures::check(&self.volume, disc, audit)?;
+        disc.salvage(digests::check(&self.volume, disc, audit))?;
         copies::check(&self.volume, disc, audit)
     }
 
     fn offers(&self, _: &Node, view: &View) -> bool {
-        view.name != "tags" || self.volume.table().is_some()
+        !matches!(view.name, "tags" | "signatures") || self.volume.table().is_some()
     }
 
     fn render(&self, disc: &Node, view: &str) -> Result<Media> {
         let volume = &self.volume;
         Ok(match (view, volume.table()) {
             ("tags", Some(table)) => rom_tags::tabulate(table).into(),
+            ("signatures", _) => signatures::tabulate(volume, disc)?.into(),
+            ("boot", _) => boot::render(volume, disc)?,
             ("copies", _) => copies::tabulate(volume, disc)?.into(),
             ("differences", _) => copies::tabulate_differences(volume, disc)?.into(),
             ("oddities", _) => records::oddities(volume).into(),

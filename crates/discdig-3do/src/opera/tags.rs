@@ -22,9 +22,11 @@ impl Kind {
     pub const LAUNCH_ME: Self = Self(ON_DISC, 0x02);
     pub const DIGESTS: Self = Self(ON_DISC, 0x05);
     pub const OS: Self = Self(ON_DISC, 0x07);
+    pub const MASTERING: Self = Self(ON_DISC, 0x08);
     pub const DATE: Self = Self(ON_DISC, 0x0C);
     pub const BOOT_CODE: Self = Self(ON_DISC, 0x0D);
     pub const MISC_CODE: Self = Self(ON_DISC, 0x10);
+    pub const APP_AREA: Self = Self(ON_DISC, 0x11);
     pub const BANNER: Self = Self(ON_DISC, 0x14);
 
     /// The operating system's name for it, less `RSA_`.

@@ -17,7 +17,7 @@ pub(super) struct Record {
     pub quirks: Vec<Quirk>,
 }
 
-pub(super) fn words(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
+pub(crate) fn words(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
     words.into_iter().flat_map(u32::to_be_bytes).collect()
 }
 

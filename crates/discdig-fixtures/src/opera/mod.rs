@@ -7,10 +7,12 @@
 
 mod directory;
 mod master;
+pub mod retail;
 pub mod signing;
 
 use std::collections::BTreeMap;
 
+pub(crate) use self::directory::words;
 use crate::Fixture;
 
 /// Bytes in a block.
