@@ -42,7 +42,11 @@ pub(super) fn plan(plan: &mut Plan) {
 
 pub(super) fn render(volume: &Volume, disc: &Node) -> Result<Media> {
     let census = disc.survey::<Census>()?;
-    Ok(vec![Part::new("chain", chain(volume, disc, &census)?), Part::new("dates", dates(volume, disc, &census)?)].into())
+    Ok(vec![
+        Part::new("chain", chain(volume, disc, &census)?),
+        Part::new("dates", dates(volume, disc, &census)?),
+    ]
+    .into())
 }
 
 fn chain(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
@@ -63,10 +67,22 @@ fn chain(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
         let members = path.and_then(|path| members(census, path));
         rows.push(row![step, "tag", path, target.start / SECTOR, tag.size, tag.release(), members]);
     }
-    let named = [("system script", "System/Scripts/startopera"), ("studio script", "AppStartup"), ("program", "LaunchMe")];
+    let named = [
+        ("system script", "System/Scripts/startopera"),
+        ("studio script", "AppStartup"),
+        ("program", "LaunchMe"),
+    ];
     for (step, path) in named {
         let Some(file) = volume.find(path).filter(|file| !file.record.is_directory()) else {
-            rows.push(row![step, "name", Cell::Empty, Cell::Empty, Cell::Empty, Cell::Empty, format!("no {path}")]);
+            rows.push(row![
+                step,
+                "name",
+                Cell::Empty,
+                Cell::Empty,
+                Cell::Empty,
+                Cell::Empty,
+                format!("no {path}")
+            ]);
             continue;
         };
         let program = census.programs.iter().find(|program| program.path == file.path);
@@ -103,8 +119,14 @@ fn commands(volume: &Volume, script: &Entry) -> Result<String> {
     let bytes = tree::held(&volume.image, script, script.copy).head(SCRIPT_LENGTH as usize)?;
     let source = text::decode(SHIFT_JIS, text::until_nul(&bytes));
     let lines = source.split(['\r', '\n']).map(str::trim);
-    let commands: Vec<_> = lines.filter(|line| !(line.is_empty() || line.starts_with('#') || line.starts_with("alias"))).collect();
-    Ok(if commands.is_empty() { "runs nothing".to_owned() } else { text::escape(&commands.join("; "), text::is_control).into_owned() })
+    let commands: Vec<_> = lines
+        .filter(|line| !(line.is_empty() || line.starts_with('#') || line.starts_with("alias")))
+        .collect();
+    Ok(if commands.is_empty() {
+        "runs nothing".to_owned()
+    } else {
+        text::escape(&commands.join("; "), text::is_control).into_owned()
+    })
 }
 
 fn dates(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
@@ -112,7 +134,9 @@ fn dates(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
     if let Some(table) = volume.table() {
         let date = table.tag(Kind::DATE).map(|tag| ("date tag", tag.offset));
         let mastering = table.tag(Kind::MASTERING).map(|tag| ("mastering tag", tag.words[2]));
-        for ((source, seconds), epoch) in date.into_iter().chain(mastering).flat_map(|tag| EPOCHS.map(|epoch| (tag, epoch))) {
+        for ((source, seconds), epoch) in
+            date.into_iter().chain(mastering).flat_map(|tag| EPOCHS.map(|epoch| (tag, epoch)))
+        {
             let time = epoch.plus(seconds);
             let likelihood = if Some(time) == table.probable_date() { " (probable)" } else { "" };
             let source = format!("{source}, from {}{likelihood}", epoch.0);
@@ -133,10 +157,14 @@ fn dates(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
     let hidden: Vec<_> = hidden.map(|program| format!("{}/", program.path)).collect();
     let claims = disc.layout().map_or(&[][..], |layout| &layout.claims);
     for stamp in disc.scan(Stamping)?.iter().flatten() {
-        let claim = claims.iter().find(|claim| (claim.range.start..claim.range.start + claim.used).contains(&stamp.offset));
+        let claim = claims
+            .iter()
+            .find(|claim| (claim.range.start..claim.range.start + claim.used).contains(&stamp.offset));
         let (path, start) = match claim {
             Some(claim) if claim.owner != Owner::File => continue,
-            Some(claim) if hidden.iter().any(|path| path.starts_with(&format!("{}/", claim.path))) => continue,
+            Some(claim) if hidden.iter().any(|path| path.starts_with(&format!("{}/", claim.path))) => {
+                continue;
+            }
             Some(claim) => (Some(&claim.path), claim.range.start),
             None => (None, 0),
         };

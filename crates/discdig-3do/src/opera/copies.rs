@@ -130,7 +130,7 @@ fn differences(volume: &Volume, entry: &Entry, copies: [usize; 2], range: Range<
 }
 
 pub(super) fn check(volume: &Arc<Volume>, disc: &Node, audit: &mut Audit) -> Result<()> {
-    let mut slack_differs = Vec::new();
+    let (mut slack_differs, tags_path) = (Vec::new(), volume.tags_file().map(|file| &file.path));
     let comparisons = compare(volume, disc)?;
     for Comparison { entry, base, others } in &comparisons {
         let differing = others.iter().filter(|(_, differences)| differences.outside_slack() > 0);
@@ -143,8 +143,10 @@ pub(super) fn check(volume: &Arc<Volume>, disc: &Node, audit: &mut Audit) -> Res
             if count > 1 {
                 message += &format!("; {count} copies differ in all");
             }
-            // Mastering explains the other classes. Nothing does this one, so one of the copies is wrong.
-            let finding = match differences.first_other {
+            // Mastering explains the other classes; here one of the copies is wrong. Tag tables are left to their
+            // signatures, because homebrew's signing tools patch only the first.
+            let is_tag_table = tags_path == Some(&entry.path);
+            let finding = match differences.first_other.filter(|_| !is_tag_table) {
                 Some(offset) => Finding::damage(AGREE.id, message).at(offset),
                 None => AGREE.missed(message),
             };
@@ -158,7 +160,7 @@ pub(super) fn check(volume: &Arc<Volume>, disc: &Node, audit: &mut Audit) -> Res
     audit.tally(&SLACK_AGREES, total - slack_differs.len() as u64, total);
     if let [first, ..] = slack_differs[..] {
         audit.report(SLACK_AGREES.missed(format!(
-            "the copies of {} entries, such as {first}, differ in their unused bytes, which may hold what the master was written over",
+            "unused bytes differ between copies in {} of {total} files and directories, such as {first}; they may hold what the master was written over",
             slack_differs.len()
         )));
     }

@@ -1,6 +1,7 @@
 //! Puts each byte in which two copies differ into a class.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::SECTOR;
 use super::directory::{HEADER, LENGTH_FIELDS, NAME_FIELD};
@@ -65,8 +66,14 @@ enum Class {
 
 /// Knows what each byte of an entry means.
 pub(super) enum Classifier<'a> {
-    File { size: u64 },
-    Directory { directory: &'a Entry, inside: &'a [Entry] },
+    File {
+        size: u64,
+    },
+    /// With the places of its records, in order.
+    Directory {
+        directory: &'a Entry,
+        records: Vec<Range<u64>>,
+    },
     Tags([&'a TagTable; 2]),
 }
 
@@ -76,7 +83,10 @@ impl<'a> Classifier<'a> {
             |copy: usize| volume.tables.iter().find(|table| table.block * SECTOR == entry.starts[copy]);
         match copies.map(table) {
             _ if entry.record.is_directory() => {
-                Self::Directory { directory: entry, inside: &volume.entries[entry.inside.clone()] }
+                let inside = volume.entries[entry.inside.clone()].iter();
+                let mut records: Vec<_> = inside.map(|entry| entry.record.place.clone()).collect();
+                records.sort_unstable_by_key(|place| place.start);
+                Self::Directory { directory: entry, records }
             }
             [Some(ours), Some(theirs)] => Self::Tags([ours, theirs]),
             _ => Self::File { size: entry.record.size() },
@@ -110,7 +120,7 @@ impl<'a> Classifier<'a> {
             Self::File { size } if offset < size => Class::Other,
             Self::File { .. } => Class::Slack,
             Self::Tags(tables) => in_tags(tables, offset),
-            Self::Directory { directory, inside } => {
+            Self::Directory { directory, ref records } => {
                 let block_size = u64::from(directory.record.block_size.max(1));
                 let is_chained = |entry: &Entry| {
                     entry
@@ -118,8 +128,9 @@ impl<'a> Classifier<'a> {
                         .as_ref()
                         .is_some_and(|listing| listing.chain.contains(&((offset / block_size) as u32)))
                 };
-                match inside.iter().find(|entry| entry.record.place.contains(&offset)) {
-                    Some(entry) => in_record((offset - entry.record.place.start) as usize, ours, theirs),
+                let next = records.get(records.partition_point(|place| place.end <= offset));
+                match next.filter(|place| place.start <= offset) {
+                    Some(place) => in_record((offset - place.start) as usize, ours, theirs),
                     None if offset % block_size < HEADER as u64 && is_chained(directory) => Class::Other,
                     None => Class::Slack,
                 }

@@ -18,7 +18,7 @@ pub(super) static EXEMPT: Check =
     Check::habit("opera.exempt-digests", "each 32 KiB that the console never tests has its digest too");
 
 /// The bytes that one digest covers.
-const GROUP: u64 = 16 * SECTOR;
+pub(super) const GROUP: u64 = 16 * SECTOR;
 /// Where a third label would lie, and a group that the console's ROM forgives for the sake of one title.
 const FORGIVEN: [u64; 2] = [0x80F, 0x306];
 
@@ -36,14 +36,16 @@ impl DigestTable {
     /// `None` if the disc has no table; homebrew often gives it a size of 0.
     pub fn read(volume: &Volume, disc: &Node) -> Result<Option<Self>> {
         let Some(table) = volume.table() else { return Ok(None) };
-        let Some((tag, place)) = table.tag(Kind::DIGESTS).and_then(|tag| Some((tag, volume.target(tag)?))) else {
+        let Some((tag, place)) = table.tag(Kind::DIGESTS).and_then(|tag| Some((tag, volume.target(tag)?)))
+        else {
             return Ok(None);
         };
         let data = volume.image.slice(place.start, place.end - place.start)?;
         let verdict = signature::judge_whole(disc, &data)?;
         let covered = volume.image.len().min(u64::from(volume.label.blocks) * SECTOR);
         let groups = (covered / GROUP).min((data.len() - signature::LENGTH) / 16);
-        let app_area = table.tag(Kind::APP_AREA).map(|tag| (table.block + u64::from(tag.offset)) * SECTOR / GROUP);
+        let app_area =
+            table.tag(Kind::APP_AREA).map(|tag| (table.block + u64::from(tag.offset)) * SECTOR / GROUP);
         let own = place.start / GROUP;
         let written_later = [0..=app_area.unwrap_or(16), own..=own + (u64::from(tag.size) / GROUP).max(12)];
         Ok(Some(Self { place, verdict, groups, written_later }))
@@ -103,11 +105,14 @@ pub(super) fn check(volume: &Volume, disc: &Node, audit: &mut Audit) -> Result<(
     for run in misses.chunk_by(|before, after| before + 1 == *after) {
         let bytes = run[0] * GROUP..(run[0] + run.len() as u64) * GROUP;
         let (first, last) = (bytes.start / SECTOR, bytes.end / SECTOR - 1);
-        let message = format!("something in blocks {first} to {last} has changed since their digests were made");
+        let message =
+            format!("something in blocks {first} to {last} has changed since their digests were made");
         audit.report(DIGESTS.missed(message).in_content(bytes));
     }
     if exempt_misses > 0 {
-        let message = format!("{exempt_misses} groups that the console never tests differ from their digests, as is usual");
+        let message = format!(
+            "{exempt_misses} groups that the console never tests differ from their digests, as is usual"
+        );
         audit.report(EXEMPT.missed(message));
     }
     Ok(())

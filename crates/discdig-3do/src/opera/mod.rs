@@ -4,14 +4,15 @@
 
 mod boot;
 mod copies;
-mod digests;
-mod signatures;
 mod differences;
+mod digest_file;
+mod digests;
 mod directory;
 mod label;
 mod layout;
 mod records;
 mod rom_tags;
+mod signatures;
 mod tags;
 mod tree;
 mod volume;
@@ -28,7 +29,8 @@ pub(crate) use tags::{Kind, TagTable};
 pub(crate) use volume::Volume;
 
 /// The formats and surveys of this module.
-pub static FAMILY: Family = Family { formats: &[&FORMAT, &label::FORMAT, &rom_tags::FORMAT], surveys: &[] };
+pub static FAMILY: Family =
+    Family { formats: &[&FORMAT, &label::FORMAT, &rom_tags::FORMAT, &digest_file::FORMAT], surveys: &[] };
 
 /// Bytes of user data in a sector of a disc.
 const SECTOR: u64 = 2048;
@@ -62,6 +64,7 @@ static FORMAT: Format = Format {
         &records::CONTIGUOUS,
         &records::NAMES_DIFFER,
         &records::NO_STALE,
+        &records::WITHIN,
         &signatures::SIGNATURES,
     ],
     sniff,

@@ -10,6 +10,8 @@ use super::directory::Record;
 use super::tree::Entry;
 use super::volume::Volume;
 
+pub(super) static WITHIN: Check =
+    Check::rule("opera.within-volume", "every copy of an entry lies within the volume");
 pub(super) static BLOCK_COUNT: Check =
     Check::habit("opera.block-count", "a record's block count is its length, rounded up");
 pub(super) static CONTIGUOUS: Check = Check::habit("opera.contiguous", "a record gives burst 1 and gap 0");
@@ -71,6 +73,17 @@ fn counts_its_blocks(record: &Record) -> bool {
 }
 
 pub(super) fn check(volume: &Volume, audit: &mut Audit) {
+    let end = volume.image.len().max(u64::from(volume.label.blocks) * volume.block_size());
+    for entry in &volume.entries {
+        let outside = entry.extents().position(|extent| !extent.is_empty() && extent.end > end);
+        audit.check(&WITHIN, outside.is_none(), None, || {
+            format!(
+                "copy {} of {} reaches past the end of the volume",
+                outside.unwrap_or(0),
+                entry.shown_path()
+            )
+        });
+    }
     let mut paths = HashSet::new();
     for entry @ Entry { record, path, .. } in &volume.entries[1..] {
         audit.check(&BLOCK_COUNT, counts_its_blocks(record), None, || {

@@ -98,12 +98,10 @@ impl Layer for RomTags {
     }
 
     fn spans(&self, node: &Node) -> Result<Vec<Span>> {
-        let (size, end) = (node.size(), self.table.signed_length());
-        let parts = [("tags", 0, end), ("signature", end, end + signature::LENGTH)];
-        let present = parts.into_iter().filter(|&(_, start, _)| start < size);
-        Ok(present
-            .map(|(label, start, end)| Span::new(SpanKind::Structure, label, start, end.min(size) - start))
-            .collect())
+        let end = self.table.signed_length();
+        let ends =
+            [(SpanKind::Structure, "tags", end), (SpanKind::Structure, "signature", end + signature::LENGTH)];
+        Ok(crate::programs::spans_up_to(ends, node.size()))
     }
 
     fn render(&self, _: &Node, _: &str) -> Result<Media> {

@@ -28,8 +28,12 @@ fn judge_all(volume: &Volume, disc: &Node) -> Result<Vec<Judged>> {
     for table in &volume.tables {
         judged.extend(disc.salvage(judge_table(volume, table, disc))?.flatten());
     }
-    let parts =
-        [(Kind::BOOT_CODE, "boot code"), (Kind::OS, "OS"), (Kind::MISC_CODE, "misc code"), (Kind::BANNER, "banner")];
+    let parts = [
+        (Kind::BOOT_CODE, "boot code"),
+        (Kind::OS, "OS"),
+        (Kind::MISC_CODE, "misc code"),
+        (Kind::BANNER, "banner"),
+    ];
     for (kind, part) in parts {
         let Some(target) = volume.table().and_then(|table| table.tag(kind)?.target.clone()) else { continue };
         let (start, size) = (target.start, target.end - target.start);

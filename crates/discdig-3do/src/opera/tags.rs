@@ -5,7 +5,8 @@ use std::ops::Range;
 use discdig_core::{Cursor, Data, Error, Result};
 use jiff::civil::DateTime;
 
-use super::SECTOR;
+use super::{FILL, SECTOR};
+use crate::programs::CONSOLE_MEMORY;
 use crate::programs::time::Epoch;
 
 pub(super) const RECORD: u64 = 32;
@@ -13,6 +14,8 @@ pub(super) const RECORD: u64 = 32;
 pub(super) const OFFSET_FIELD: Range<u64> = 8..12;
 const ON_DISC: u8 = 0x0F;
 const IN_ROM: u8 = 0x10;
+/// The date tag that unrelated homebrew discs share, having copied one table. It dates none of them.
+const HOMEBREW_DATE: u32 = 0xACBF_F792;
 
 /// A tag's subsystem and type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +130,9 @@ impl TagTable {
     /// Reads the table at the start of `data`, as that of `block`.
     pub(super) fn read(data: &Data, block: u64) -> Result<Self> {
         let bytes = data.read_up_to(0, SECTOR)?;
-        let records = bytes.chunks_exact(RECORD as usize).take_while(|record| record[0] != 0);
+        // Homebrew's second table is often the builder's draft, which runs straight into the fill.
+        let is_tag = |record: &&[u8]| record[0] != 0 && !record.starts_with(FILL);
+        let records = bytes.chunks_exact(RECORD as usize).take_while(is_tag);
         let read = |(index, record): (usize, &[u8])| match record[0] {
             ON_DISC | IN_ROM => Tag::read(record, block),
             other => {
@@ -151,8 +156,8 @@ impl TagTable {
             let Some(retail) = tag.target.clone() else { continue };
             let general = self.block.checked_add_signed(tag.offset.cast_signed().into());
             let Some(start) = general.map(|block| block * SECTOR) else { continue };
-            // A program has a 256-byte header, and one of 3 MiB would fill the console's memory.
-            let is_in_bytes = retail.end > image_size || retail.end - retail.start > 3 << 20;
+            // As a count of blocks, a size in bytes would be too large for the disc or the console.
+            let is_in_bytes = retail.end > image_size || retail.end - retail.start > CONSOLE_MEMORY;
             if is_file_start(start) && (!is_file_start(retail.start) || is_in_bytes) {
                 tag.target = Some(start..start + u64::from(tag.size));
             }
@@ -170,7 +175,8 @@ impl TagTable {
 
     /// The date tag read as a Macintosh's clock, if that falls in the console's commercial life.
     pub fn probable_date(&self) -> Option<DateTime> {
-        let date = Epoch::MACINTOSH.plus(self.tag(Kind::DATE)?.offset);
+        let seconds = self.tag(Kind::DATE).map(|tag| tag.offset).filter(|&word| word != HOMEBREW_DATE)?;
+        let date = Epoch::MACINTOSH.plus(seconds);
         (1993..=1997).contains(&date.year()).then_some(date)
     }
 }

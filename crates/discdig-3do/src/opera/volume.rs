@@ -6,9 +6,10 @@ use std::sync::Arc;
 use discdig_core::{Body, Child, Data, Error, ErrorKind, Finding, Opening, Result, text};
 
 use super::SECTOR;
+use super::digest_file::{self, DigestFile};
 use super::label::{self, Label};
 use super::rom_tags::{self, RomTags};
-use super::tags::{Tag, TagTable};
+use super::tags::{Kind, Tag, TagTable};
 use super::tree::{self, Entry};
 
 pub(crate) struct Volume {
@@ -94,7 +95,7 @@ impl Volume {
     pub fn target(&self, tag: &Tag) -> Option<Range<u64>> {
         let target = tag.target.clone()?;
         let groups = self.label.blocks / 16;
-        let is_full = tag.kind == super::Kind::DIGESTS && groups.is_multiple_of(512);
+        let is_full = tag.kind == Kind::DIGESTS && groups.is_multiple_of(512);
         Some(target.start..target.end + if is_full { 8192 } else { 0 })
     }
 
@@ -117,10 +118,19 @@ impl Volume {
         if entry.starts.len() > 1 {
             child.copies = (0..entry.starts.len()).map(|copy| self.body(entry, copy)).collect();
         }
-        match self.table() {
-            Some(table) if entry.path.eq_ignore_ascii_case("rom_tags") && !entry.record.is_directory() => {
-                let targets = table.tags.iter().filter_map(|tag| self.tagged_child(tag)).collect();
-                child.opened_as(&rom_tags::FORMAT, Arc::new(RomTags { table: table.clone(), targets }))
+        let Some(table) = self.table().filter(|_| !entry.record.is_directory()) else { return child };
+        if entry.path.eq_ignore_ascii_case("rom_tags") {
+            let targets = table.tags.iter().filter_map(|tag| self.tagged_child(tag)).collect();
+            return child.opened_as(&rom_tags::FORMAT, Arc::new(RomTags { table: table.clone(), targets }));
+        }
+        match table.tag(Kind::DIGESTS).and_then(|tag| self.target(tag)) {
+            Some(place) if entry.starts.contains(&place.start) => {
+                let file = DigestFile::new(
+                    self,
+                    tree::held(&self.image, entry, entry.copy),
+                    place.end - place.start,
+                );
+                child.opened_as(&digest_file::FORMAT, Arc::new(file))
             }
             _ => child,
         }

@@ -76,17 +76,20 @@ impl Program {
     /// Whether it is a copy that was unpacked, whose header still speaks of the compressed form's signature.
     fn was_expanded(&self) -> bool {
         let is_misplaced = |list: Relocations| {
-            list.end() == self.stored.len() && self.header.signature().is_some_and(|place| place.start != list.end())
+            list.end() == self.stored.len()
+                && self.header.signature().is_some_and(|place| place.start != list.end())
         };
         !self.is_compressed() && self.relocations().ok().flatten().is_some_and(is_misplaced)
     }
 
-    fn check_relocations(&self, audit: &mut Audit) -> Result<()> {
+    fn check_relocations(&self, size: u64, audit: &mut Audit) -> Result<()> {
         let (offset, fault) = match self.relocations() {
             Ok(None) => return Ok(()),
             Ok(Some(list)) => list
-                .first_stray()
-                .map(|(entry, offset)| (offset, format!("the relocation list names {entry:#x}, which is no word of the program")))
+                .first_stray(size)
+                .map(|(entry, offset)| {
+                    (offset, format!("the relocation list names {entry:#x}, which is no word of the program"))
+                })
                 .unzip(),
             Err(error) if matches!(error.kind(), ErrorKind::Damaged(_) | ErrorKind::Truncated { .. }) => {
                 (error.offset(), Some(error.kind().to_string()))
@@ -133,29 +136,26 @@ impl Layer for Program {
             ends.push((SpanKind::Unknown, "trailer", place.start));
             ends.push((SpanKind::Structure, "signature", place.end));
         }
-        let size = self.image.as_ref().unwrap_or(&self.stored).len();
-        ends.push((SpanKind::Unknown, "trailer", size));
-
-        let (mut spans, mut start) = (Vec::new(), 0);
-        for (kind, label, end) in ends {
-            if end.min(size) > start {
-                spans.push(Span::new(kind, label, start, end.min(size) - start));
-                start = end.min(size);
-            }
-        }
-        Ok(spans)
+        ends.push((SpanKind::Unknown, "trailer", u64::MAX));
+        Ok(super::spans_up_to(ends, self.image.as_ref().unwrap_or(&self.stored).len()))
     }
 
     fn check(&self, node: &Node, audit: &mut Audit) -> Result<()> {
         if let Some(verdict) = node.salvage(self.verdict(node))?.flatten() {
-            verdict.record(audit, &SIGNATURE, "the program", self.header.signature().map_or(0, |place| place.start));
+            verdict.record(
+                audit,
+                &SIGNATURE,
+                "the program",
+                self.header.signature().map_or(0, |place| place.start),
+            );
         }
         let Some(image) = &self.image else { return Ok(()) };
-        let (end, room) = (self.header.areas_end(), image.len().min(self.header.relocation.unwrap_or(u64::MAX)));
+        let (end, room) =
+            (self.header.areas_end(), image.len().min(self.header.relocation.unwrap_or(u64::MAX)));
         let fits = audit.check(&AREAS, end <= room, room, || {
             format!("the header declares {end} bytes of code and data, and there are {room}")
         });
-        if fits { self.check_relocations(audit) } else { Ok(()) }
+        if fits { self.check_relocations(image.len(), audit) } else { Ok(()) }
     }
 
     fn render(&self, node: &Node, _: &str) -> Result<Media> {

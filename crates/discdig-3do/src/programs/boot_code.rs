@@ -1,7 +1,8 @@
 //! `boot_code`: a scrambled executable, signed both before and after it was scrambled.
 
 use discdig_core::{
-    Audit, Check, Child, Data, Evidence, Facts, Format, Holds, Layer, Node, Opening, Result, Span, SpanKind, limits,
+    Audit, Check, Child, Data, Evidence, Facts, Format, Holds, Layer, Node, Opening, Result, Span, SpanKind,
+    limits,
 };
 use serde::Serialize;
 
@@ -9,7 +10,8 @@ use super::header::{self, Header};
 use super::relocations::Relocations;
 use super::signature::{self, Verdict};
 
-static SIGNATURES: Check = Check::rule("boot-code.signatures", "`boot_code` is as it was signed, inside and out");
+static SIGNATURES: Check =
+    Check::rule("boot-code.signatures", "`boot_code` is as it was signed, inside and out");
 
 pub(super) static FORMAT: Format = Format {
     id: "boot-code",
@@ -23,9 +25,6 @@ pub(super) static FORMAT: Format = Format {
     ..Format::BASE
 };
 
-/// It must fit in the console's 3 MiB of memory.
-const LONGEST: u64 = 3 << 20;
-
 fn is_scrambled(head: &[u8]) -> bool {
     head.get(..0x14).is_some_and(|head| header::starts(&unscramble(head)))
 }
@@ -37,7 +36,7 @@ fn unscramble(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn unscrambled(stored: &Data) -> Result<Data> {
-    limits::within("the size of the boot code", stored.len(), LONGEST)?;
+    limits::within("the size of the boot code", stored.len(), super::CONSOLE_MEMORY)?;
     Ok(unscramble(&stored.read_all()?).into())
 }
 
@@ -80,12 +79,12 @@ impl Layer for BootCode {
     }
 
     fn spans(&self, _: &Node) -> Result<Vec<Span>> {
-        let (end, signed) = (self.program.len(), self.signed_size.min(self.stored.len()));
-        Ok(vec![
-            Span::new(SpanKind::Content, "scrambled program", 0, end),
-            Span::new(SpanKind::Structure, "signatures", end, signed - end),
-            Span::new(SpanKind::Padding, "padding", signed, self.stored.len() - signed),
-        ])
+        let ends = [
+            (SpanKind::Content, "scrambled program", self.program.len()),
+            (SpanKind::Structure, "signatures", self.signed_size),
+            (SpanKind::Padding, "padding", u64::MAX),
+        ];
+        Ok(super::spans_up_to(ends, self.stored.len()))
     }
 
     /// The discs of 1994 list the file without its signatures. There only `opera.signatures` can see them.

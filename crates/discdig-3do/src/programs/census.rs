@@ -82,7 +82,16 @@ impl Census {
             ]
         });
         let columns = [
-            "origin", "programs", "repeats", "bytes", "compressed", "signed", "with_debug", "entry_0x100", "gap_0", "gap_4",
+            "origin",
+            "programs",
+            "repeats",
+            "bytes",
+            "compressed",
+            "signed",
+            "with_debug",
+            "entry_0x100",
+            "gap_0",
+            "gap_4",
         ];
         Table::new(columns, rows)
     }
@@ -109,8 +118,21 @@ impl Census {
             ]
         });
         let columns = [
-            "path", "origin", "name", "version", "build_time", "compressed", "read_only", "read_write", "debug",
-            "zero_init", "entry", "relocation_gap", "relocations", "signature", "repeat",
+            "path",
+            "origin",
+            "name",
+            "version",
+            "build_time",
+            "compressed",
+            "read_only",
+            "read_write",
+            "debug",
+            "zero_init",
+            "entry",
+            "relocation_gap",
+            "relocations",
+            "signature",
+            "repeat",
         ];
         Table::new(columns, rows)
     }

@@ -14,7 +14,9 @@ pub(super) static FORMAT: Format = Format {
     name: "Compressed ARM executable (3DO)",
     role: Role::Wrapper,
     holds: Holds::Only(&["aif"]),
-    evidence: Evidence::RealFiles("all 24 of OS 24.225 expand to their stated length and a valid relocation list"),
+    evidence: Evidence::RealFiles(
+        "all 24 of OS 24.225 expand to their stated length and a valid relocation list",
+    ),
     sniff: |probe| header::starts(probe.head) && probe.head[0] == 0xEB,
     open,
     ..Format::BASE
@@ -38,7 +40,10 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     }
     // Every word takes at least its control byte.
     if words > decompressor {
-        return Err(Error::damaged(header::LENGTH, format!("{words} words cannot come from {decompressor} bytes")));
+        return Err(Error::damaged(
+            header::LENGTH,
+            format!("{words} words cannot come from {decompressor} bytes"),
+        ));
     }
     let packed = stored.clamped(0, decompressor);
     let image = Some(Data::lazy(length, move || expand(&packed.read_all()?)));

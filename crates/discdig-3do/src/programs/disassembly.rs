@@ -46,7 +46,8 @@ pub(super) fn listing(image: &Data, header: &Header, relocated: &[u32]) -> Resul
         ual: false,
         ..Options::default()
     };
-    let mut listing = Listing { uses: vec![Use::Code; code.len() / 4], code, labels: BTreeMap::new(), options };
+    let mut listing =
+        Listing { uses: vec![Use::Code; code.len() / 4], code, labels: BTreeMap::new(), options };
     let console_header = header::ARM_LENGTH as usize..header.length() as usize;
     SIZES.chain(console_header).for_each(|offset| listing.mark(offset, Use::Constant));
     relocated.iter().for_each(|&offset| listing.mark(offset as usize, Use::Address));
@@ -154,10 +155,16 @@ impl Listing {
             Use::Address => (format!(".word {word:#010x}"), Some(self.describe_address(word as usize)), 1),
             Use::Constant => (format!(".word {word:#010x}"), None, 1),
             Use::Code => match unarm::parse_arm(word, offset as u32, &self.options) {
-                instruction if instruction == Ins::Illegal || word >> 28 == 0xF || is_later_than_the_console(word) => {
+                instruction
+                    if instruction == Ins::Illegal
+                        || word >> 28 == 0xF
+                        || is_later_than_the_console(word) =>
+                {
                     (format!(".word {word:#010x}"), None, 1)
                 }
-                instruction => (instruction.display(&self.options).to_string(), self.comment(word, offset), 1),
+                instruction => {
+                    (instruction.display(&self.options).to_string(), self.comment(word, offset), 1)
+                }
             },
         };
         let _ = match comment {
@@ -176,7 +183,11 @@ impl Listing {
     }
 
     fn describe_address(&self, target: usize) -> String {
-        self.labels.get(&target).cloned().or_else(|| self.quoted(target)).unwrap_or_else(|| "relocated".to_owned())
+        self.labels
+            .get(&target)
+            .cloned()
+            .or_else(|| self.quoted(target))
+            .unwrap_or_else(|| "relocated".to_owned())
     }
 
     fn quoted(&self, offset: usize) -> Option<String> {

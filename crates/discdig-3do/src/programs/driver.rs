@@ -1,7 +1,8 @@
 //! Controller drivers, `cport*.rom`: a short header and a signed executable.
 
 use discdig_core::{
-    Audit, Check, Child, Data, Evidence, Facts, Format, Holds, Layer, Node, Opening, ReadAt, Result, Span, SpanKind,
+    Audit, Check, Child, Data, Evidence, Facts, Format, Holds, Layer, Node, Opening, ReadAt, Result, Span,
+    SpanKind,
 };
 use serde::Serialize;
 
@@ -16,7 +17,9 @@ pub(super) static FORMAT: Format = Format {
     holds: Holds::Only(&["aif-compressed", "aif"]),
     evidence: Evidence::RealFiles("the four drivers of OS 24.225"),
     checks: &[&CHECKSUM],
-    sniff: |probe| probe.head.get(20..).and_then(|rest| rest.strip_prefix(&[0; 12])).is_some_and(header::starts),
+    sniff: |probe| {
+        probe.head.get(20..).and_then(|rest| rest.strip_prefix(&[0; 12])).is_some_and(header::starts)
+    },
     open,
     ..Format::BASE
 };

@@ -16,8 +16,14 @@ pub(super) const SIGNATURE_LENGTH_FIELD: u64 = 0xB4;
 const EXIT: u32 = 0xEF00_0011;
 const HAS_3DO_HEADER: u32 = 0x4000_0000;
 
-const FLAG_NAMES: [&str; 6] =
-    ["permanent stack", "privileged", "authenticated", "launched by the OS", "runs with no disc", "accepts data discs"];
+const FLAG_NAMES: [&str; 6] = [
+    "permanent stack",
+    "privileged",
+    "authenticated",
+    "launched by the OS",
+    "runs with no disc",
+    "accepts data discs",
+];
 
 /// Where the branch-and-link `word` at `address` goes, if it is one.
 pub(super) fn call_target(word: u32, address: u64) -> Option<u64> {
@@ -112,7 +118,8 @@ impl Header {
 
 impl ConsoleHeader {
     fn read(bytes: &[u8]) -> Result<Self> {
-        let release = |offset| bytes.array_at(offset).map(|[version, revision]| format!("{version}.{revision}"));
+        let release =
+            |offset| bytes.array_at(offset).map(|[version, revision]| format!("{version}.{revision}"));
         let (flags, seconds) = (bytes.u8_at(0xA4)?, bytes.be_u32_at(0xE0)?);
         let set = FLAG_NAMES.into_iter().enumerate().filter(|(bit, _)| flags >> bit & 1 != 0);
         Ok(Self {

@@ -1,8 +1,8 @@
 //! `os_code` and `misc_code`: the parts of the operating system, each with its load address, signed together.
 
 use discdig_core::{
-    Audit, Check, Child, Data, Error, Evidence, Facts, Format, Holds, Layer, Node, Opening, ReadAt, Result, Span,
-    SpanKind, limits, text,
+    Audit, Check, Child, Data, Error, Evidence, Facts, Format, Holds, Layer, Node, Opening, ReadAt, Result,
+    Span, SpanKind, limits, text,
 };
 use serde::Serialize;
 
@@ -63,7 +63,10 @@ impl OsCode {
             limits::within("the number of members", self.members.len() as u64, limits::CHILDREN)?;
             let offset = self.members_end() + PAIR;
             if offset + size > self.signature_offset {
-                return Err(Error::damaged(offset - 4, format!("a member of {size} bytes runs into the signature")));
+                return Err(Error::damaged(
+                    offset - 4,
+                    format!("a member of {size} bytes runs into the signature"),
+                ));
             }
             // `Misc` has its name in the usual place, though it does not flag a 3DO header.
             let head = self.data.slice(offset, size)?.head(header::NAME_FIELD.end)?;
@@ -87,7 +90,8 @@ impl Layer for OsCode {
     }
 
     fn children(&self, _: &Node) -> Result<Vec<Child>> {
-        let child = |member: &Member| Child::file(&*member.name, self.data.clamped(member.offset, member.size));
+        let child =
+            |member: &Member| Child::file(&*member.name, self.data.clamped(member.offset, member.size));
         Ok(self.members.iter().map(child).collect())
     }
 

@@ -25,12 +25,15 @@ impl Relocations {
         if image.array(routine.end - 4)? != ROUTINE_END {
             return Err(Error::unsupported("its relocation routine is of an unknown kind").at(start));
         }
-        // No word is listed twice, so the list is no longer than what precedes it.
-        let list = image.read_up_to(routine.end, start + 4)?;
+        // No word is listed twice, so the list is no longer than the memory that the program fits in.
+        let list = image.read_up_to(routine.end, super::CONSOLE_MEMORY)?;
         let words = list.as_chunks().0.iter().map(|&word| u32::from_be_bytes(word));
         let offsets: Vec<u32> = words.take_while(|&word| word != LIST_END).collect();
         if offsets.len() == list.len() / 4 {
-            return Err(Error::damaged(routine.end, "the relocation list has no end; the file may be cut short"));
+            return Err(Error::damaged(
+                routine.end,
+                "the relocation list has no end; the file may be cut short",
+            ));
         }
         Ok(Some(Self { routine, offsets }))
     }
@@ -40,9 +43,10 @@ impl Relocations {
         self.routine.end + 4 * (self.offsets.len() as u64 + 1)
     }
 
-    /// The first entry that names no word of the program, and where it lies.
-    pub(super) fn first_stray(&self) -> Option<(u32, u64)> {
-        let is_stray = |&offset: &u32| !offset.is_multiple_of(4) || u64::from(offset) >= self.routine.start;
+    /// The first entry that names no word of a program of `size` bytes, and where it lies. Words past the list
+    /// count: the SDK's `UFO` and `NuPlayer` keep relocated data there.
+    pub(super) fn first_stray(&self, size: u64) -> Option<(u32, u64)> {
+        let is_stray = |&offset: &u32| !offset.is_multiple_of(4) || u64::from(offset) + 4 > size;
         let index = self.offsets.iter().position(is_stray)?;
         Some((self.offsets[index], self.routine.end + 4 * index as u64))
     }

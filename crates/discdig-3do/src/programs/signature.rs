@@ -10,8 +10,10 @@ use md5::{Digest, Md5};
 
 pub(crate) const LENGTH: u64 = 64;
 
-pub(crate) const KEY_SETTING: Setting =
-    Setting { key: "public-key", about: "A further RSA modulus to try signatures with: 128 hexadecimal digits" };
+pub(crate) const KEY_SETTING: Setting = Setting {
+    key: "public-key",
+    about: "A further RSA modulus to try signatures with: 128 hexadecimal digits",
+};
 
 pub(super) const SYSTEM_KEY: Key = Key::known(
     "3DO",

@@ -30,8 +30,10 @@ pub(crate) fn find(bytes: &[u8], within: Range<usize>) -> Vec<Stamp> {
     let stamps = marks.filter_map(|mark| {
         let (before, after) = bytes.split_at(mark.start());
         // A date ends in its mark; the others begin with theirs.
-        let lead = if after[0] == b' ' { before.iter().rev().take(REACH).take_while(is_text).count() } else { 0 };
-        let (start, end) = (mark.start() - lead, mark.start() + after.iter().take(REACH).take_while(is_text).count());
+        let lead =
+            if after[0] == b' ' { before.iter().rev().take(REACH).take_while(is_text).count() } else { 0 };
+        let (start, end) =
+            (mark.start() - lead, mark.start() + after.iter().take(REACH).take_while(is_text).count());
         let stamp = || Stamp { offset: start as u64, text: text::ascii(bytes[start..end].trim_ascii()) };
         (end - start >= SHORTEST).then(stamp)
     });

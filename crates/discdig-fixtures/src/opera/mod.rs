@@ -40,10 +40,14 @@ pub struct Disc {
     pub mastered: u32,
     /// Whether the tag table and the digests are signed, with the [test key](signing).
     pub is_signed: bool,
-    files: Vec<(String, Vec<u8>)>,
-    repeats: Vec<Vec<String>>,
-    tags: Vec<(u8, String)>,
-    quirks: Vec<(String, Quirk)>,
+    /// See [`file`](Self::file).
+    pub files: Vec<(String, Vec<u8>)>,
+    /// See [`repeat`](Self::repeat).
+    pub repeats: Vec<Vec<String>>,
+    /// See [`tag`](Self::tag).
+    pub tags: Vec<(u8, String)>,
+    /// See [`quirk`](Self::quirk).
+    pub quirks: Vec<(String, Quirk)>,
 }
 
 /// Something odd about one directory record.
@@ -143,5 +147,8 @@ impl Disc {
 
 /// A sound instance of each format that this module writes.
 pub fn fixtures() -> Vec<Fixture> {
-    vec![Fixture::new("opera.iso", iso([("AppStartup", "# nothing to do\r"), ("Data/read.me", "Hello\r")]))]
+    vec![Fixture {
+        settings: vec![signing::setting()],
+        ..Fixture::new("opera.iso", retail::bootable().iso())
+    }]
 }

@@ -24,13 +24,17 @@ fn boot_code() -> Vec<u8> {
 pub fn bootable() -> Disc {
     let mut banner = b"\x01APPSCRN\0\0\0\x80\0\x08\0\x08\x10\0\0\0\0\0\0\0".to_vec();
     banner.extend([0x42; 128]);
-    let script = "# $Id: startopera,v 1.1 1995/01/02 03:04:05 fixture Exp $\ralias app $boot\r$boot/AppStartup\r";
+    let script =
+        "# $Id: startopera,v 1.1 1995/01/02 03:04:05 fixture Exp $\ralias app $boot\r$boot/AppStartup\r";
     Disc { is_signed: true, ..Disc::new() }
         .file(BOOT_CODE, boot_code())
         .file(OS_CODE, programs::os_code(&["Sherry", "Operator"].map(system_program)))
         .file(MISC_CODE, programs::os_code(&[system_program("Misc")]))
         .file("System/Folios/AUDIOFOLIO", system_program("audio").bytes())
-        .file("System/Drivers/CPORT49.ROM", programs::driver(&Program { is_signed: true, ..Program::new("pod") }))
+        .file(
+            "System/Drivers/CPORT49.ROM",
+            programs::driver(&Program { is_signed: true, ..Program::new("pod") }),
+        )
         .file("System/Scripts/STARTOPERA", script)
         .file("System/Daemons/junk", "\r")
         .file("AppStartup", "# Nothing to do.\r")

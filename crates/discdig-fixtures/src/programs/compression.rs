@@ -8,7 +8,8 @@ use crate::opera::words;
 /// The stored form of `image`. Its decompressor holds the two words that describe the data, and no code.
 pub(super) fn compress(image: &[u8]) -> Vec<u8> {
     let (header, body) = image.split_at(0x100);
-    let pairs = || std::iter::once(&0).chain(body).map(|&before| usize::from(before)).zip(body.iter().copied());
+    let pairs =
+        || std::iter::once(&0).chain(body).map(|&before| usize::from(before)).zip(body.iter().copied());
     let mut counts = vec![[0; 256]; 256];
     pairs().for_each(|(before, byte)| counts[before][usize::from(byte)] += 1);
     let mut tables = [[0; 256]; 3];

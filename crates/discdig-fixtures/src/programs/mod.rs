@@ -102,7 +102,8 @@ pub fn boot_code(program: &Program) -> Vec<u8> {
     )
     .to_be_bytes();
     let inner = signing::signed(&program.bytes());
-    let scrambled: Vec<u8> = inner.iter().zip(pad.iter().cycle()).map(|(byte, pad)| byte.rotate_right(4) ^ pad).collect();
+    let scrambled: Vec<u8> =
+        inner.iter().zip(pad.iter().cycle()).map(|(byte, pad)| byte.rotate_right(4) ^ pad).collect();
     signing::signed(&scrambled)
 }
 
@@ -124,5 +125,7 @@ pub fn fixtures() -> Vec<Fixture> {
         ("boot_code", boot_code(&Program::new("boot"))),
         ("cport1.rom", driver(&signed)),
     ];
-    files.map(|(name, bytes)| Fixture { settings: vec![signing::setting()], ..Fixture::new(name, bytes) }).into()
+    files
+        .map(|(name, bytes)| Fixture { settings: vec![signing::setting()], ..Fixture::new(name, bytes) })
+        .into()
 }

@@ -1,0 +1,107 @@
+//! A disc's signatures and digests, and its `boot` view.
+
+mod common;
+
+use common::{column, findings, table, tally, verify};
+use discdig::{Media, Node, Severity};
+use discdig_fixtures::Fixture;
+use discdig_fixtures::opera::{BLOCK, Disc, retail, signing};
+
+/// Opens an image with the test key, and hands it to `test`.
+fn with_key(bytes: Vec<u8>, test: impl FnOnce(&Node)) {
+    let folder = tempfile::tempdir().unwrap();
+    let fixture = Fixture { settings: vec![signing::setting()], ..Fixture::new("d.iso", bytes) };
+    test(&common::open_fixture(&fixture, folder.path()).unwrap().roots()[0]);
+}
+
+#[test]
+fn a_signed_disc_verifies() {
+    with_key(retail::bootable().iso(), |disc| {
+        let verdict = verify(disc);
+        assert!(!verdict.is_damaged(), "{:?}", verdict.findings);
+        assert_eq!(tally(&verdict, "opera.signatures"), (7, 7));
+        assert_eq!(tally(&verdict, "opera.digest-table"), (1, 1));
+        let (passed, total) = tally(&verdict, "opera.digests");
+        assert!(passed == total && total > 0);
+        let (passed, total) = tally(&verdict, "opera.exempt-digests");
+        assert!(passed < total);
+        assert_eq!(column(&table(disc, "signatures"), "key"), ["given"; 8]);
+    });
+}
+
+#[test]
+fn one_flipped_bit_in_each_signed_part_is_caught() {
+    let made = retail::bootable().master();
+    let cases = [
+        (made.offset("Disc label", 0) + 9, "opera.signatures", 1),
+        (made.offset("rom_tags", 1) + 19, "opera.signatures", 1),
+        // Both tables cover it, and it has two signatures of its own.
+        (made.offset(retail::BOOT_CODE, 0) + 0xC1, "opera.signatures", 4),
+        (made.offset(retail::OS_CODE, 0) + 0xF0, "opera.signatures", 1),
+        (made.offset(retail::MISC_CODE, 0) + 0xF0, "opera.signatures", 1),
+        (made.offset("BannerScreen", 0) + 40, "opera.signatures", 1),
+        (made.offset("signatures", 0) + 4000, "opera.digest-table", 1),
+        (made.offset("System/Folios/AUDIOFOLIO", 0) + 0xF0, "aif.signature", 1),
+        (made.offset("Data/level.bin", 0) + 10 * BLOCK, "opera.digests", 1),
+    ];
+    for (offset, check, misses) in cases {
+        let mut bytes = made.bytes.clone();
+        bytes[offset] ^= 1;
+        with_key(bytes, |disc| {
+            let verdict = verify(disc);
+            let (passed, total) = tally(&verdict, check);
+            assert_eq!(total - passed, misses, "{check} at {offset}");
+            let damage = findings(&verdict, Severity::Damage);
+            assert!(damage.iter().any(|(id, _)| *id == check), "{check} at {offset}");
+            assert_eq!(damage.contains(&("opera.digests", "Data/level.bin")), check == "opera.digests");
+        });
+    }
+}
+
+#[test]
+fn what_was_never_signed_is_no_damage() {
+    let disc = discdig::open_bytes("d.iso", Disc { is_signed: false, ..retail::bootable() }.iso());
+    let verdict = verify(&disc);
+    assert!(!verdict.is_damaged());
+    assert_eq!([tally(&verdict, "opera.signatures"), tally(&verdict, "opera.digests")], [(0, 0); 2]);
+    let verdicts = column(&table(&disc, "signatures"), "verdict");
+    assert_eq!(
+        [&verdicts[0], &verdicts[2], &verdicts[7]],
+        ["never signed", "not a signature", "never signed"]
+    );
+}
+
+/// One column of each of the two tables of `boot`.
+fn boot(disc: &Disc, columns: [&str; 2]) -> Vec<Vec<String>> {
+    let Media::Several(parts) = common::view(&discdig::open_bytes("d.iso", disc.iso()), "boot") else {
+        panic!()
+    };
+    let column = |(part, name): (discdig::Result<discdig::media::Part>, &str)| match part.unwrap().media {
+        Media::Table(table) => column(&table, name),
+        _ => panic!("not a table"),
+    };
+    parts.zip(columns).map(column).collect()
+}
+
+#[test]
+fn boot_gives_the_chain_and_every_date() {
+    let folio = "code\0Tue May 10 21:49:54 PDT 1994\0@(#)\x01";
+    let shown = boot(&retail::bootable().file("math", folio).repeat(&["math"]), ["detail", "text"]);
+    let chain =
+        ["program 1.2", "", "Operator 1.2, Sherry 1.2", "Misc 1.2", "$boot/AppStartup", "runs nothing"];
+    assert_eq!(shown[0][..6], chain);
+    assert_eq!(shown[0][6], "its tag points at it too");
+    let count = |text: &str| shown[1].iter().filter(|date| date.starts_with(text)).count();
+    assert_eq!([count("1995-06-"), count("1995-03-03 03:58:59"), count("$Id: startopera,v 1.1")], [1, 4, 1]);
+    assert_eq!(
+        [count("@(#) Sherry 24.225.1"), count("@(#)"), count("Tue May 10 21:49:54 PDT 1994")],
+        [1, 4, 1]
+    );
+}
+
+#[test]
+fn boot_says_what_is_missing() {
+    let shown = boot(&Disc::new(), ["detail", "path"]);
+    assert!(shown[0].iter().all(|detail| detail.starts_with("no ")), "{shown:?}");
+    assert_eq!(shown[1], ["rom_tags"; 5]);
+}
