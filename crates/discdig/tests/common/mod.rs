@@ -61,3 +61,38 @@ pub fn picture(node: &Node, name: &str) -> Picture {
 pub fn column(table: &Table, name: &str) -> Vec<String> {
     table.column(name).map(ToString::to_string).collect()
 }
+
+/// Every node of `scope`, at any depth.
+pub fn every_node(scope: &Scope) -> Vec<Node> {
+    let mut nodes = scope.roots().to_vec();
+    let mut next = 0;
+    while let Some(node) = nodes.get(next).cloned() {
+        nodes.extend(node.children().into_iter().flatten());
+        next += 1;
+    }
+    nodes
+}
+
+/// Renders and exports the facts and views of every node, and every survey that has a subject. Gives the
+/// errors, other than those that ask for a setting.
+pub fn render_every_view(scope: &Scope) -> Vec<String> {
+    fn export(media: Media) -> discdig::Result<()> {
+        match media {
+            Media::Several(mut parts) => parts.try_for_each(|part| export(part?.media)),
+            // It would run ffmpeg.
+            Media::Mp4(_) => Ok(()),
+            media => discdig::export::to_vec(media).map(drop),
+        }
+    }
+    let nodes = every_node(scope);
+    let mut results = Vec::new();
+    for node in &nodes {
+        results.push((format!("facts of {node:?}"), node.facts().map(drop)));
+        results.extend(node.views().map(|view| (format!("{} of {node:?}", view.name), node.render(view.name).unwrap().and_then(export))));
+    }
+    for survey in discdig::REGISTRY.surveys().filter(|survey| nodes.iter().any(|node| survey.has_subject(node))) {
+        results.extend(survey.views.iter().map(|view| (format!("survey {}", view.name), (survey.render)(scope, view.name).and_then(export))));
+    }
+    let errors = results.into_iter().filter_map(|(what, result)| Some(format!("{what}: {}", result.err()?)));
+    errors.filter(|error| !error.contains("--set")).collect()
+}
