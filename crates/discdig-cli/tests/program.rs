@@ -43,7 +43,11 @@ impl Scratch {
     }
 
     fn json(&self, line: &str) -> Vec<Value> {
-        self.run(&format!("{line} --json")).out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.run(&format!("{line} --json"))
+            .out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     fn tree(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
@@ -74,7 +78,10 @@ fn lists_reads_and_hashes_inside_a_disc() {
     assert_eq!(scratch.run("cat d.iso/Art/pen.txt d.iso/Art/pen.txt@1+3 d.iso@1+2").out, "helloellZZ");
     assert!(scratch.run("hash d.iso").out.contains("a9993e364706816aba3e25717850c26c9cd0d89d 3 read me\n"));
     let entry = &scratch.json("ls d.iso/Art")[0];
-    assert_eq!([&entry["path"], &entry["format"], &entry["size"]], [&json!("pen.txt"), &Value::Null, &json!(5)]);
+    assert_eq!(
+        [&entry["path"], &entry["format"], &entry["size"]],
+        [&json!("pen.txt"), &Value::Null, &json!(5)]
+    );
 }
 
 #[test]
@@ -118,17 +125,28 @@ fn the_status_tells_done_from_damaged_from_impossible() {
     for (line, status) in statuses {
         let ran = scratch.run(line);
         assert_eq!(ran.status, status, "{line}: {}", ran.err);
-        assert!(status < 2 || ran.err.contains("absent") || ran.err.contains("d.iso/big"), "{line}: {}", ran.err);
+        assert!(
+            status < 2 || ran.err.contains("absent") || ran.err.contains("d.iso/big"),
+            "{line}: {}",
+            ran.err
+        );
     }
 }
 
 #[test]
 fn awkward_names_stay_inside_the_folder_and_apart() {
     let scratch = Scratch::with("archive", "0123456789");
-    scratch.put("list.csv", "\u{feff}../up,0,1\r\nA,1,1\r\na,2,1\r\na,3,1\r\nnul,4,1\r\nq?\x1b[2J,5,1\r\n..,6,1\r\n");
+    scratch.put(
+        "list.csv",
+        "\u{feff}../up,0,1\r\nA,1,1\r\na,2,1\r\na,3,1\r\nnul,4,1\r\nq?\x1b[2J,5,1\r\n..,6,1\r\n",
+    );
     let table = "archive --as table --set members=list.csv";
     assert_eq!(scratch.run(&format!("extract {table} --deep -o out")).status, 0);
-    let names: Vec<_> = scratch.tree("out/archive.d").into_iter().map(|(name, bytes)| format!("{name}={}", bytes[0] as char)).collect();
+    let names: Vec<_> = scratch
+        .tree("out/archive.d")
+        .into_iter()
+        .map(|(name, bytes)| format!("{name}={}", bytes[0] as char))
+        .collect();
     assert_eq!(names, ["%2E%2E=6", "%6Eul=4", "..%2Fup=0", "A=1", "a~2=2", "a~3=3", "q%3F%1B[2J=5"]);
     assert!(!scratch.run(&format!("ls {table}")).out.contains('\x1b'));
 }
@@ -169,7 +187,8 @@ fn links_in_the_output_folder_are_not_followed() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     let scratch = Scratch::with("big", vec![0; 8 << 20]);
-    let mut child = scratch.command("show big --view hex").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        scratch.command("show big --view hex").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
@@ -182,7 +201,8 @@ fn output_is_the_same_for_any_number_of_threads() {
         fixture.write_to(&scratch.0.path().join(format!("all/{index}"))).unwrap();
     }
     let [one, many] = [1, 5].map(|threads| {
-        let printed = ["ls --deep -l", "verify", "hash --deep", "map", "grep e"].map(|line| scratch.run(&format!("{line} all -j {threads}")).out);
+        let printed = ["ls --deep -l", "verify", "hash --deep", "map", "grep e"]
+            .map(|line| scratch.run(&format!("{line} all -j {threads}")).out);
         scratch.run(&format!("convert all -o {threads} -j {threads}"));
         (printed, scratch.tree(&threads.to_string()))
     });

@@ -87,5 +87,11 @@ pub fn all() -> Vec<Fixture> {
         xenosaga_sound::fixtures,
         xenosaga_text::fixtures,
     ];
-    modules.into_iter().flat_map(|fixtures| fixtures()).collect()
+    modules.into_iter().flat_map(|fixtures| fixtures()).chain([listed_archive()]).collect()
+}
+
+fn listed_archive() -> Fixture {
+    let archive =
+        Fixture::new("archive.dat", b"onetwo".to_vec()).beside("members.csv", b"one,0,3\ntwo,3,3\n".to_vec());
+    Fixture { read_as: Some("table"), settings: vec![("members", "{dir}/members.csv".to_owned())], ..archive }
 }

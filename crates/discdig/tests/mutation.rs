@@ -18,7 +18,9 @@ const EXTREMES: [u32; 8] = [0, 1, 0x7F, 0xFFFF, 0x10000, 0x7FFF_FFFF, 0x8000_000
 fn telling_offset(bytes: &[u8], random: &mut fastrand::Rng) -> usize {
     let reach = [64, 512, bytes.len(), bytes.len()][random.usize(..4)].min(bytes.len());
     let mut offsets = std::iter::repeat_with(|| random.usize(..reach)).take(200);
-    let is_telling = |&offset: &usize| (offset..bytes.len()).take(4).any(|near| near < 32 || bytes[near] != bytes[near - 32]);
+    let is_telling = |&offset: &usize| {
+        (offset..bytes.len()).take(4).any(|near| near < 32 || bytes[near] != bytes[near - 32])
+    };
     offsets.find(is_telling).unwrap_or(0)
 }
 
@@ -56,12 +58,14 @@ fn run_every_job(scope: &Scope) {
 fn no_damaged_fixture_panics() {
     let rounds = std::env::var("DISCDIG_MUTATIONS").map_or(12, |rounds| rounds.parse().unwrap());
     let fixtures = discdig_fixtures::all();
-    let cases: Vec<_> = fixtures.iter().flat_map(|fixture| (0..rounds).map(move |seed| (fixture, seed))).collect();
+    let cases: Vec<_> =
+        fixtures.iter().flat_map(|fixture| (0..rounds).map(move |seed| (fixture, seed))).collect();
     let panics = |&(fixture, seed): &(&Fixture, u64)| {
         let folder = tempfile::tempdir().unwrap();
         let run = || open_fixture(&mutate(fixture, seed), folder.path()).iter().for_each(run_every_job);
         catch_unwind(AssertUnwindSafe(run)).is_err()
     };
-    let failed: Vec<_> = cases.into_par_iter().filter(panics).map(|(fixture, seed)| (&fixture.files[0].0, seed)).collect();
+    let failed: Vec<_> =
+        cases.into_par_iter().filter(panics).map(|(fixture, seed)| (&fixture.files[0].0, seed)).collect();
     assert!(failed.is_empty(), "these fixtures and seeds panic: {failed:?}");
 }

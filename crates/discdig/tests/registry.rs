@@ -25,11 +25,12 @@ fn every_fixture_is_sound_and_every_view_of_it_renders() {
     for fixture in discdig_fixtures::all() {
         let (name, folder) = (&fixture.files[0].0, tempfile::tempdir().unwrap());
         let scope = open_fixture(&fixture, folder.path()).unwrap();
-        assert!(scope.roots()[0].is_folder() || scope.roots()[0].format().is_some(), "{name} is not recognised");
+        assert!(every_node(&scope).iter().any(|node| node.format().is_some()), "{name} is not recognised");
         jobs::verify(&scope).unwrap();
         let failures = render_every_view(&scope);
         assert!(failures.is_empty(), "{name}: {failures:#?}");
-        let damage: Vec<_> = scope.findings().into_iter().filter(|finding| finding.severity == Severity::Damage).collect();
+        let damage: Vec<_> =
+            scope.findings().into_iter().filter(|finding| finding.severity == Severity::Damage).collect();
         assert!(damage.is_empty(), "{name}: {damage:#?}");
     }
 }
@@ -54,7 +55,8 @@ fn only_finds_every_node_of_its_format() {
     for fixture in discdig_fixtures::all() {
         let (name, folder) = (&fixture.files[0].0, tempfile::tempdir().unwrap());
         let nodes = every_node(&open_fixture(&fixture, folder.path()).unwrap());
-        let formats: BTreeSet<_> = nodes.iter().flat_map(|node| node.formats()).map(|format| format.id).collect();
+        let formats: BTreeSet<_> =
+            nodes.iter().flat_map(|node| node.formats()).map(|format| format.id).collect();
         for id in formats {
             let root = open_fixture(&fixture, folder.path()).unwrap().roots()[0].unopened();
             let only = discdig::Scope::new(vec![root], Some(REGISTRY.format(id).unwrap())).unwrap();
@@ -71,8 +73,16 @@ fn every_listed_path_leads_back_to_its_bytes() {
         let scope = open_fixture(&fixture, folder.path()).unwrap();
         let root = &scope.roots()[0];
         for hashed in jobs::hash(&scope, Taking { deep: true, unpack: false }).unwrap() {
-            let path = if root.holds_files() { &hashed.path } else { hashed.path.strip_prefix(root.name()).unwrap() };
-            assert_eq!(jobs::Sha1::of(root.find(path).unwrap().data().unwrap()).unwrap(), hashed.sha1, "{path}");
+            let path = if root.holds_files() {
+                &hashed.path
+            } else {
+                hashed.path.strip_prefix(root.name()).unwrap()
+            };
+            assert_eq!(
+                jobs::Sha1::of(root.find(path).unwrap().data().unwrap()).unwrap(),
+                hashed.sha1,
+                "{path}"
+            );
         }
     }
 }
@@ -82,7 +92,11 @@ fn declarations_are_complete_and_distinct() {
     let mut ids = BTreeSet::new();
     for format in jobs::formats() {
         assert!(ids.insert(format.id), "{} is registered twice", format.id);
-        assert!(!format.name.is_empty() && !format.evidence.to_string().ends_with(": "), "{} says too little", format.id);
+        assert!(
+            !format.name.is_empty() && !format.evidence.to_string().ends_with(": "),
+            "{} says too little",
+            format.id
+        );
     }
     for format in REGISTRY.formats() {
         if let discdig::Holds::Only(held) = format.holds {

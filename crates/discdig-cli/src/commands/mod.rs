@@ -5,6 +5,7 @@ mod convert;
 mod diff;
 mod extract;
 mod formats;
+mod generate;
 mod grep;
 mod hash;
 mod info;
@@ -31,6 +32,7 @@ pub enum Command {
     Grep(grep::Grep),
     Diff(diff::Diff),
     Formats(formats::Formats),
+    Generate(generate::Generate),
 }
 
 impl Command {
@@ -47,6 +49,7 @@ impl Command {
             Self::Hash(command) => command.run(context),
             Self::Grep(command) => command.run(context),
             Self::Diff(command) => command.run(context),
+            Self::Generate(command) => command.run(context),
             Self::Formats(command) => command.run(context),
         }
     }

@@ -88,10 +88,16 @@ pub fn render_every_view(scope: &Scope) -> Vec<String> {
     let mut results = Vec::new();
     for node in &nodes {
         results.push((format!("facts of {node:?}"), node.facts().map(drop)));
-        results.extend(node.views().map(|view| (format!("{} of {node:?}", view.name), node.render(view.name).unwrap().and_then(export))));
+        results.extend(node.views().map(|view| {
+            (format!("{} of {node:?}", view.name), node.render(view.name).unwrap().and_then(export))
+        }));
     }
-    for survey in discdig::REGISTRY.surveys().filter(|survey| nodes.iter().any(|node| survey.has_subject(node))) {
-        results.extend(survey.views.iter().map(|view| (format!("survey {}", view.name), (survey.render)(scope, view.name).and_then(export))));
+    for survey in
+        discdig::REGISTRY.surveys().filter(|survey| nodes.iter().any(|node| survey.has_subject(node)))
+    {
+        results.extend(survey.views.iter().map(|view| {
+            (format!("survey {}", view.name), (survey.render)(scope, view.name).and_then(export))
+        }));
     }
     let errors = results.into_iter().filter_map(|(what, result)| Some(format!("{what}: {}", result.err()?)));
     errors.filter(|error| !error.contains("--set")).collect()
