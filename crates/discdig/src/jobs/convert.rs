@@ -10,26 +10,42 @@ use crate::{export, views};
 
 /// One view of one node, and the files that it became.
 #[derive(Clone, Debug, Serialize)]
-pub struct Asset {
+pub struct Asset<F = Written> {
     /// The node, or the scope of a survey.
     pub path: String,
     /// The view.
     pub view: String,
     /// The files, in the view's own order.
-    pub files: Vec<Written>,
+    pub files: Vec<F>,
+}
+
+/// What becomes of each result. An [`Output`] writes them all.
+pub trait Keeper: Sync {
+    /// What is remembered of one.
+    type Kept: Send + Sync;
+
+    /// Takes one result of `node`, which belongs at `path`, or passes over it.
+    fn keep(&self, node: &Node, media: Media, path: &str) -> Result<Option<Self::Kept>>;
+}
+
+impl Keeper for Output {
+    type Kept = Written;
+
+    fn keep(&self, _: &Node, media: Media, path: &str) -> Result<Option<Written>> {
+        self.write(path, |sink| export::write(media, sink)).map(Some)
+    }
 }
 
 /// Writes each node's default view, or the named `view` of the outermost nodes that have it, or that survey.
 pub fn convert(scope: &Scope, view: Option<&str>, output: &Output) -> Result<Vec<Asset>> {
     let root = &scope.roots()[0];
     let place = Place::default();
-    let Some(name) = view else { return walk(scope, &Convert::new(scope, output, &|_| true), &place) };
+    let Some(name) = view else { return walk(scope, &Convert::new(scope, output), &place) };
     if let Some(survey) = views::survey_named(scope, name)? {
         let files = write_media(root, (survey.render)(scope, name)?, &place.path_of(name), output)?;
         return Ok(vec![Asset { path: root.name().to_owned(), view: name.to_owned(), files }]);
     }
-    let job =
-        Convert { view, wanted: views::formats_with(scope, name), ..Convert::new(scope, output, &|_| true) };
+    let job = Convert { view, wanted: views::formats_with(scope, name), ..Convert::new(scope, output) };
     let assets = walk(scope, &job, &place)?;
     if assets.is_empty() && scope.findings().is_empty() {
         Err(views::no_such_view(scope, name))
@@ -39,49 +55,47 @@ pub fn convert(scope: &Scope, view: Option<&str>, output: &Output) -> Result<Vec
 }
 
 /// The job behind [`convert`], for use beside others.
-pub struct Convert<'a> {
+pub struct Convert<'a, K> {
     scope: &'a Scope,
-    output: &'a Output,
-    accepts: &'a (dyn Fn(&Media) -> bool + Sync),
+    keeper: &'a K,
     view: Option<&'a str>,
     wanted: Option<Vec<&'static str>>,
 }
 
-impl<'a> Convert<'a> {
-    /// Writes the default views that it `accepts`.
-    pub fn new(scope: &'a Scope, output: &'a Output, accepts: &'a (dyn Fn(&Media) -> bool + Sync)) -> Self {
-        Self { scope, output, accepts, view: None, wanted: None }
+impl<'a, K: Keeper> Convert<'a, K> {
+    /// Gives each default view to `keeper`.
+    pub fn new(scope: &'a Scope, keeper: &'a K) -> Self {
+        Self { scope, keeper, view: None, wanted: None }
     }
 
-    fn write(&self, node: &Node, place: &Place, name: &str) -> Result<Option<Asset>> {
-        let Some(media) = views::of_node(node, name).transpose()?.filter(self.accepts) else {
+    fn write(&self, node: &Node, place: &Place, name: &str) -> Result<Option<Asset<K::Kept>>> {
+        let Some(media) = views::of_node(node, name).transpose()? else {
             return Ok(None);
         };
         let replaces = node.views().any(|view| view.name == name && view.replaces_extension);
         let files = match export::extension(&media) {
             // A root disc has no name of its own in the output, so its view lends one.
             _ if place.is_top() && node.holds_files() => {
-                write_media(node, media, &place.path_of(name), self.output)?
+                write_media(node, media, &place.path_of(name), self.keeper)?
             }
-            Some(extension) => vec![
-                self.output
-                    .write(&place.extended(node, extension, replaces), |sink| export::write(media, sink))?,
-            ],
-            None => write_media(node, media, &place.path(node), self.output)?,
+            Some(extension) => {
+                Vec::from_iter(self.keeper.keep(node, media, &place.extended(node, extension, replaces))?)
+            }
+            None => write_media(node, media, &place.path(node), self.keeper)?,
         };
         Ok(Some(Asset { path: self.scope.relative(node.address()).to_owned(), view: name.to_owned(), files }))
     }
 }
 
-impl Job for Convert<'_> {
+impl<K: Keeper> Job for Convert<'_, K> {
     type State = Place;
-    type Output = Asset;
+    type Output = Asset<K::Kept>;
 
     fn wanted(&self) -> Option<&[&'static str]> {
         self.wanted.as_deref()
     }
 
-    fn enter(&self, node: &Node, place: &Place) -> Result<Step<Place, Asset>> {
+    fn enter(&self, node: &Node, place: &Place) -> Result<Step<Place, Self::Output>> {
         let (name, is_final) = match (self.view, views::default_of(node)) {
             (Some(name), _) if views::has(self.scope, node, name) => (Some(name), true),
             (None, Some(view)) if self.scope.keeps(node) => {
@@ -98,14 +112,14 @@ impl Job for Convert<'_> {
 
 /// Writes `media` as `stem` with its extension or, if it is several, into the folder `stem` on all cores.
 /// A part that cannot be made is a finding on `node`.
-pub fn write_media(node: &Node, media: Media, stem: &str, output: &Output) -> Result<Vec<Written>> {
+pub fn write_media<K: Keeper>(node: &Node, media: Media, stem: &str, keeper: &K) -> Result<Vec<K::Kept>> {
     let Media::Several(parts) = media else {
         let path = format!("{stem}.{}", export::extension(&media).unwrap_or_default());
-        return Ok(vec![output.write(&path, |sink| export::write(media, sink))?]);
+        return keeper.keep(node, media, &path).map(Vec::from_iter);
     };
     let place = Place::at("");
     let write = |part: discdig_core::media::Part| {
-        write_media(node, part.media, &format!("{stem}/{}", place.path_of(&part.name)), output)
+        write_media(node, part.media, &format!("{stem}/{}", place.path_of(&part.name)), keeper)
     };
     // Parts are taken in batches and not through a shared lock: making one may use the pool itself.
     let mut parts = parts.fuse();

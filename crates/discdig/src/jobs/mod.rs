@@ -17,7 +17,7 @@ pub mod map;
 mod verify;
 
 pub use both::Both;
-pub use convert::{Asset, Convert, convert, write_media};
+pub use convert::{Asset, Convert, Keeper, convert, write_media};
 use discdig_core::{Data, Node, Result, Scope};
 pub use extract::{Extracted, extract};
 pub use formats::{FormatInfo, ViewInfo, formats};
