@@ -132,6 +132,23 @@ fn tags_are_read_from_the_block_and_outrank_the_directory() {
 }
 
 #[test]
+fn code_that_is_listed_short_is_opened_under_its_tag() {
+    let disc = open(retail::bootable().quirk(retail::OS_CODE, Quirk::Length(700)).iso());
+    assert_eq!(findings(&verify(&disc), Severity::Damage), []);
+    assert_eq!(disc.find(retail::OS_CODE).unwrap().size(), 700);
+    assert_eq!(names(&disc.find("rom_tags/os_code").unwrap()), ["Sherry", "Operator"]);
+}
+
+#[test]
+fn a_date_tag_that_is_no_date_gives_none() {
+    let date = |mastered| fact(&open(Disc { mastered, ..Disc::new() }.iso()), "probable_date");
+    assert_eq!(
+        [date(0xA8B4_96AE), date(5), date(0xACBF_F792)],
+        [json!("1993-09-09 08:15:42"), Value::Null, Value::Null]
+    );
+}
+
+#[test]
 fn a_small_tag_table_may_point_at_large_files() {
     let disc = open(Disc::new().file("LaunchMe", vec![1; 2 << 20]).tag(0x02, "LaunchMe").iso());
     assert_eq!(disc.find("rom_tags/LaunchMe").unwrap().size(), 2 << 20);
@@ -199,17 +216,39 @@ fn a_cut_off_dump_gives_what_it_holds() {
     put(&mut made, 80, end as u32 + 16);
     put(&mut made, record + 68, end as u32);
     put(&mut made, record + 72 + 68, end as u32 + 3);
+    let first_copy_of_three = made.offset("", 0) + 20 + 76 + 76 + 80 + 68;
+    put(&mut made, first_copy_of_three, end as u32 + 4);
     made.bytes.extend([1; BLOCK]);
     let disc = open(made.bytes);
     assert_eq!(bytes(&disc.find("a/one").unwrap()), [1; BLOCK]);
     assert!(disc.find("a/two").unwrap().data().is_err());
     assert_eq!(bytes(&disc.find("three").unwrap()), [3; 9000]);
     let verdict = verify(&disc);
+    assert!(findings(&verdict, Severity::Damage).contains(&("opera.other-copy", "three")));
     let cut = findings(&verdict, Severity::Damage).into_iter().filter(|(id, _)| *id == "opera.cut-off");
     assert_eq!(
         cut.map(|(_, path)| path).collect::<std::collections::BTreeSet<_>>(),
         ["a/one", "a/two", "d.iso"].into()
     );
+}
+
+#[test]
+fn a_dump_that_ends_before_its_root_gives_what_the_tags_lead_to() {
+    let made = retail::bootable().master();
+    let disc = open(made.bytes[..made.offset("signatures", 0)].to_vec());
+    assert_eq!(names(&disc), ["Disc label", "rom_tags"]);
+    assert!(disc.find("rom_tags/os_code/Sherry").unwrap().is("aif"));
+    assert!(findings(&verify(&disc), Severity::Damage).contains(&("opera.directory", "d.iso")));
+}
+
+#[test]
+fn labels_may_differ_in_the_block_count_only() {
+    let is_damaged = |field: usize| {
+        let mut made = small();
+        made.bytes[225 * BLOCK + field] ^= 1;
+        verify(&open(made.bytes)).is_damaged()
+    };
+    assert_eq!([is_damaged(83), is_damaged(75), is_damaged(500)], [false, true, false]);
 }
 
 #[test]

@@ -117,3 +117,33 @@ fn public_repo_disc_that_3dt_signs_verifies() {
     assert!(!verdict.is_damaged(), "{:?}", verdict.findings);
     assert_eq!(tally(&verdict, "opera.signatures"), (6, 6));
 }
+
+#[test]
+#[ignore = "needs a folder of signed homebrew ISO images in DISCDIG_HOMEBREW, and 3dt on the PATH"]
+fn public_repo_homebrew_gets_the_verdicts_of_3dt() {
+    let scratch = tempfile::NamedTempFile::new().unwrap();
+    let both = |image: &[u8]| {
+        fs::write(&scratch, image).unwrap();
+        let peer = Command::new("3dt").arg("verify").arg(scratch.path()).output().unwrap();
+        (peer.status.success(), !verify(&open(scratch.path())).is_damaged())
+    };
+    let paths: Vec<_> = fs::read_dir(outside_folder("DISCDIG_HOMEBREW"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    assert!(!paths.is_empty());
+    for path in paths {
+        let (image, disc) = (fs::read(&path).unwrap(), open(&path));
+        assert_eq!(both(&image), (true, true), "{path:?}");
+        let (passed, total) = tally(&verify(&disc), "opera.digests");
+        assert!(passed == total && total > 0, "{path:?}");
+        let parts = ["boot_code", "os_code", "misc_code", "BannerScreen"];
+        let starts =
+            parts.map(|part| disc.find("rom_tags").unwrap().find(part).unwrap().entry().sectors[0] * 2048);
+        for offset in starts.map(|start| start as usize + 0x200).into_iter().chain([9, 2048 + 19]) {
+            let mut altered = image.clone();
+            altered[offset] ^= 1;
+            assert_eq!(both(&altered), (false, false), "{path:?} at {offset}");
+        }
+    }
+}

@@ -64,7 +64,9 @@ fn chain(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
             continue;
         };
         let path = volume.file_at(target.start).map(|file| &file.path);
-        let members = path.and_then(|path| members(census, path));
+        let under_tag =
+            kind.file_name().zip(volume.tags_file()).map(|(name, tags)| format!("{}/{name}", tags.path));
+        let members = path.into_iter().chain(&under_tag).find_map(|path| members(census, path));
         rows.push(row![step, "tag", path, target.start / SECTOR, tag.size, tag.release(), members]);
     }
     let named = [

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::SECTOR;
 use super::directory::{HEADER, LENGTH_FIELDS, NAME_FIELD};
 use super::tags::{OFFSET_FIELD, RECORD, TagTable};
 use super::tree::Entry;
 use super::volume::Volume;
+use super::{SECTOR, label};
 use crate::programs::signature;
 
 /// Differing bytes, by class.
@@ -17,7 +17,7 @@ pub(crate) struct Differences {
     pub case: u64,
     /// How many of those are capitals in the copy that is read.
     pub upper_in_base: u64,
-    /// A record's length in bytes or blocks.
+    /// A record's length in bytes or blocks, or the label's count of blocks.
     pub length: u64,
     /// A tag's offset, where both lead to the same block.
     pub tag_offset: u64,
@@ -69,6 +69,7 @@ pub(super) enum Classifier<'a> {
     File {
         size: u64,
     },
+    Label,
     /// With the places of its records, in order.
     Directory {
         directory: &'a Entry,
@@ -89,6 +90,7 @@ impl<'a> Classifier<'a> {
                 Self::Directory { directory: entry, records }
             }
             [Some(ours), Some(theirs)] => Self::Tags([ours, theirs]),
+            _ if entry.starts[0] == 0 => Self::Label,
             _ => Self::File { size: entry.record.size() },
         }
     }
@@ -118,7 +120,10 @@ impl<'a> Classifier<'a> {
     fn classify(&self, offset: u64, ours: &[u8], theirs: &[u8]) -> Class {
         match *self {
             Self::File { size } if offset < size => Class::Other,
-            Self::File { .. } => Class::Slack,
+            // Homebrew's signing tool rounds up the volume's length, in the first label only.
+            Self::Label if label::BLOCKS_FIELD.contains(&offset) => Class::Length,
+            Self::Label if offset < label::LENGTH => Class::Other,
+            Self::File { .. } | Self::Label => Class::Slack,
             Self::Tags(tables) => in_tags(tables, offset),
             Self::Directory { directory, ref records } => {
                 let block_size = u64::from(directory.record.block_size.max(1));

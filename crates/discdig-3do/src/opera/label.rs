@@ -11,6 +11,8 @@ use super::SECTOR;
 /// Record type 1, five sync bytes, and structure version 1: the read-only layout.
 pub(super) const MAGIC: &[u8] = b"\x01ZZZZZ\x01";
 pub(super) const LENGTH: u64 = 132;
+/// Where in it the volume's block count lies.
+pub(super) const BLOCKS_FIELD: std::ops::Range<u64> = 80..84;
 /// The sectors in which the console looks for a label, in order.
 pub(super) const PLACES: [u64; 3] = [0, 225, 33_011];
 

@@ -124,7 +124,7 @@ impl Layer for Opera {
     }
 
     fn children(&self, _: &Node) -> Result<Vec<Child>> {
-        Ok(self.volume.children(0))
+        Ok(self.volume.top())
     }
 
     fn folds_case(&self) -> bool {

@@ -119,6 +119,8 @@ pub(crate) struct TagTable {
     /// The block that holds it, from which its offsets count.
     pub block: u64,
     pub tags: Vec<Tag>,
+    /// The exclusive or of the label's two identifiers, which 3dt writes in place of a date.
+    pub(super) identifiers: u32,
 }
 
 impl TagTable {
@@ -140,7 +142,8 @@ impl TagTable {
                 Err(Error::damaged(index as u64 * RECORD, message))
             }
         };
-        let mut table = Self { block, tags: records.enumerate().map(read).collect::<Result<_>>()? };
+        let mut table =
+            Self { block, identifiers: 0, tags: records.enumerate().map(read).collect::<Result<_>>()? };
         // Retail discs give `LaunchMe` as an absolute block and a count of blocks. Homebrew follows the general
         // rule, and only the directory can tell the two apart.
         for tag in table.tags.iter_mut().filter(|tag| tag.kind == Kind::LAUNCH_ME && tag.size > 0) {
@@ -175,7 +178,10 @@ impl TagTable {
 
     /// The date tag read as a Macintosh's clock, if that falls in the console's commercial life.
     pub fn probable_date(&self) -> Option<DateTime> {
-        let seconds = self.tag(Kind::DATE).map(|tag| tag.offset).filter(|&word| word != HOMEBREW_DATE)?;
+        let seconds = self
+            .tag(Kind::DATE)
+            .map(|tag| tag.offset)
+            .filter(|word| ![HOMEBREW_DATE, self.identifiers].contains(word))?;
         let date = Epoch::MACINTOSH.plus(seconds);
         (1993..=1997).contains(&date.year()).then_some(date)
     }

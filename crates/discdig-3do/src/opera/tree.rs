@@ -123,6 +123,7 @@ impl Reader<'_> {
         if let Some(error) = first_error {
             let (id, outcome) = match (&listing.error, listing.records.len()) {
                 (None, _) => ("opera.other-copy", format!("copy {copy} was used")),
+                (Some(_), 0) => ("opera.directory", "no other copy can, so its entries are lost".to_owned()),
                 (Some(_), count) => (
                     "opera.directory",
                     format!("no other copy is whole, so only {count} of its entries are listed"),

@@ -11,6 +11,7 @@ use super::label::{self, Label};
 use super::rom_tags::{self, RomTags};
 use super::tags::{Kind, Tag, TagTable};
 use super::tree::{self, Entry};
+use crate::programs::signature;
 
 pub(crate) struct Volume {
     /// The disc's user data.
@@ -46,6 +47,7 @@ impl Volume {
         let read = |block: u64| match TagTable::read(&self.image.tail(block * SECTOR), block) {
             Ok(mut table) => {
                 table.settle_launch_me(|start| self.file_at(start).is_some(), self.image.len());
+                table.identifiers = self.label.volume_id ^ self.label.root_id;
                 Some(table).filter(|table| !table.tags.is_empty())
             }
             // A volume that is not meant to boot need have no table, and may keep anything there.
@@ -100,7 +102,7 @@ impl Volume {
     }
 
     /// The entries of the directory `index`.
-    pub(super) fn children(self: &Arc<Self>, index: usize) -> Vec<Child> {
+    fn children(self: &Arc<Self>, index: usize) -> Vec<Child> {
         self.entries[index].inside.clone().map(|index| self.child(index)).collect()
     }
 
@@ -120,8 +122,10 @@ impl Volume {
         }
         let Some(table) = self.table().filter(|_| !entry.record.is_directory()) else { return child };
         if entry.path.eq_ignore_ascii_case("rom_tags") {
-            let targets = table.tags.iter().filter_map(|tag| self.tagged_child(tag)).collect();
-            return child.opened_as(&rom_tags::FORMAT, Arc::new(RomTags { table: table.clone(), targets }));
+            return self.with_targets(child, table);
+        }
+        if self.is_code_listed_short(entry) {
+            return child.plain();
         }
         match table.tag(Kind::DIGESTS).and_then(|tag| self.target(tag)) {
             Some(place) if entry.starts.contains(&place.start) => {
@@ -134,6 +138,35 @@ impl Volume {
             }
             _ => child,
         }
+    }
+
+    /// The entries of the root or, if it is lost, what the console finds by position.
+    pub(super) fn top(self: &Arc<Self>) -> Vec<Child> {
+        let root = &self.entries[0];
+        if !root.inside.is_empty() || root.listing.as_ref().is_some_and(|listing| listing.error.is_none()) {
+            return self.children(0);
+        }
+        let at = |name, block: u64, length| Child::file(name, self.image.clamped(block * SECTOR, length));
+        let label = self.label_blocks.first().map(|&block| at("Disc label", block, label::LENGTH));
+        let tags = self.table().map(|table| {
+            self.with_targets(at("rom_tags", table.block, table.signed_length() + signature::LENGTH), table)
+        });
+        label.into_iter().chain(tags).collect()
+    }
+
+    fn with_targets(&self, rom_tags: Child, table: &TagTable) -> Child {
+        let targets = table.tags.iter().filter_map(|tag| self.tagged_child(tag)).collect();
+        rom_tags.opened_as(&rom_tags::FORMAT, Arc::new(RomTags { table: table.clone(), targets }))
+    }
+
+    /// Four discs of 1994 list `boot_code` as 118 bytes shorter than its tag. Such a file is not cut-off code:
+    /// it stays plain bytes, and the whole is opened under `rom_tags`.
+    pub fn is_code_listed_short(&self, file: &Entry) -> bool {
+        let tags = [Kind::BOOT_CODE, Kind::OS, Kind::MISC_CODE]
+            .into_iter()
+            .filter_map(|kind| self.table()?.tag(kind));
+        tags.filter_map(|tag| tag.target.as_ref())
+            .any(|code| file.starts.contains(&code.start) && file.record.size() < code.end - code.start)
     }
 
     /// One copy's bytes. A file that lies wholly past the end of the image is listed, but is not an empty file.
@@ -153,7 +186,8 @@ impl Volume {
         child.sectors = vec![target.start / SECTOR];
         child.tag = tag.kind.name().map(str::to_owned);
         // Bytes that a file names are opened there, so that their pictures and programs count once.
-        let is_opened_here = tag.kind.file_name().is_some() && self.file_at(target.start).is_none();
+        let is_opened_here = tag.kind.file_name().is_some()
+            && self.file_at(target.start).is_none_or(|file| self.is_code_listed_short(file));
         Some(if is_opened_here { child } else { child.plain() })
     }
 }

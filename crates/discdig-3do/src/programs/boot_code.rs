@@ -87,7 +87,7 @@ impl Layer for BootCode {
         Ok(super::spans_up_to(ends, self.stored.len()))
     }
 
-    /// The discs of 1994 list the file without its signatures. There only `opera.signatures` can see them.
+    /// A file that was extracted from a disc of 1994 ends before its signatures do.
     fn check(&self, node: &Node, audit: &mut Audit) -> Result<()> {
         let Ok(signed) = self.stored.slice(0, self.signed_size) else { return Ok(()) };
         for (part, verdict) in judge(node, &signed)? {

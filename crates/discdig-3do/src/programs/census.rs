@@ -36,6 +36,7 @@ impl Survey for Census {
         let is_in = |id| node.container().is_some_and(|container| container.is(id));
         let mut folders = node.ancestors().take_while(|ancestor| ancestor.layout().is_none());
         let is_system = ["os-code", "boot-code", "cport"].into_iter().any(is_in)
+            || is_in("rom-tags") && node.name() == "boot_code"
             || folders.any(|folder| folder.name().eq_ignore_ascii_case("System"));
         let hidden = program.image.as_ref().filter(|_| program.is_compressed() || is_in("boot-code"));
         let hidden = node.salvage(hidden.map(|image| image.read_all()).transpose())?.flatten();
