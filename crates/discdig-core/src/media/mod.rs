@@ -2,6 +2,7 @@
 
 mod animation;
 mod film;
+mod model;
 mod picture;
 mod sound;
 mod table;
@@ -9,6 +10,7 @@ mod text;
 
 pub use animation::Animation;
 pub use film::{CodedFrame, Film, FrameRate, Player, Video};
+pub use model::{Material, Mesh, Model, ModelNode, Primitive, Texture, Topology, Transform};
 pub use picture::{Picture, Rgba};
 pub use sound::{Listener, Loop, Sound};
 pub use table::{Cell, Table};
@@ -32,6 +34,8 @@ pub enum Media {
     Film(Film),
     /// A film that is to be encoded anew as MP4, which takes an installed ffmpeg.
     Mp4(Film),
+    /// A three-dimensional scene.
+    Model(Model),
     /// Bytes that are in an open format already.
     File {
         /// The format's usual extension, without the dot.
@@ -84,4 +88,4 @@ macro_rules! into_media {
     )*};
 }
 
-into_media!(Text, Table, Picture, Animation, Sound, Film);
+into_media!(Text, Table, Picture, Animation, Sound, Film, Model);

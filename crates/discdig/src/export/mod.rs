@@ -2,6 +2,7 @@
 
 mod avi;
 mod csv;
+mod gltf;
 mod mp4;
 mod png;
 mod wav;
@@ -24,6 +25,7 @@ pub fn extension(media: &Media) -> Option<&'static str> {
         Media::Sound(_) => "wav",
         Media::Film(_) => "avi",
         Media::Mp4(_) => "mp4",
+        Media::Model(_) => "glb",
         Media::File { extension, .. } => extension,
         Media::Several(_) => return None,
     })
@@ -39,6 +41,7 @@ pub fn write(media: Media, sink: &mut dyn Sink) -> io::Result<()> {
         Media::Sound(sound) => wav::write(&sound, sink),
         Media::Film(film) => avi::write(&film, sink),
         Media::Mp4(film) => mp4::write(&film, sink),
+        Media::Model(model) => gltf::write(&model, sink),
         Media::File { data, .. } => data.write_to(sink),
         Media::Several(_) => Err(Error::usage("this view gives several results, not one file").into()),
     }
