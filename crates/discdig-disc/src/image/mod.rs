@@ -1,6 +1,19 @@
 //! CD images: sectors, tracks, cue sheets and CHD.
 
+mod cd;
+mod chd;
+mod cue;
+mod sector;
+
+pub use cd::{CD, Cd, Track};
+pub use chd::CHD;
 use discdig_core::Family;
+pub use sector::Mode;
 
 /// The formats and surveys of this module.
-pub static FAMILY: Family = Family { formats: &[], surveys: &[] };
+pub static FAMILY: Family = Family { formats: &[&CHD, &cue::TRACK_FILE, &CD], surveys: &[] };
+
+/// Locks a mutex whose contents stay valid if a holder panics.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
