@@ -1,0 +1,104 @@
+//! The first page of a report.
+
+use discdig::jobs::report::{Assets, Report};
+use discdig::jobs::{Info, Level};
+use discdig::text::grouped;
+use maud::{Markup, html};
+
+use super::{ONLY_LIGHT_ASSETS, Site, places};
+use crate::pages::{Conclusion, account, bytes, capitalised, encoded, frame, table, verdict};
+use crate::print::share;
+
+/// The ids and titles of what comes before the chapters.
+pub fn parts(report: &Report) -> impl Iterator<Item = (&'static str, &'static str)> {
+    [
+        ("summary", "Summary", true),
+        ("sectors", "Sector map", report.map.owners.sectors > 0),
+        ("kinds", "Bytes by kind", true),
+        ("checks", "Checks", !report.verdict.checks.is_empty()),
+        ("facts", "Facts", report.info.facts.iter().next().is_some()),
+    ]
+    .into_iter()
+    .filter_map(|(slug, title, is_there)| is_there.then_some((slug, title)))
+}
+
+/// The names of a node's formats, from the outermost in.
+pub fn formats(info: &Info) -> String {
+    let names: Vec<_> =
+        info.layers.iter().filter_map(|id| Some(discdig::REGISTRY.format(id).ok()?.name)).collect();
+    if names.is_empty() { capitalised(info.format.unwrap_or("unknown format")) } else { names.join(" › ") }
+}
+
+/// The figures that head the report.
+pub fn figures(report: &Report) -> Vec<(String, &'static str)> {
+    let (kinds, sectors) = (&report.map.kinds, report.map.owners.sectors);
+    let count = |level| grouped(report.records_of(level).count() as u64);
+    let mut figures = vec![(bytes(kinds.bytes), if sectors > 0 { "User data" } else { "Size" })];
+    figures.extend((sectors > 0).then(|| (grouped(sectors), "Sectors")));
+    figures.extend([
+        (count(Level::File), "Files"),
+        (count(Level::Member), "Members"),
+        (share(account::unknown_bytes(kinds), kinds.bytes), "Unknown bytes"),
+    ]);
+    figures
+}
+
+/// What the reader should know is missing from `assets/`.
+pub fn left_out(report: &Report) -> Option<&'static str> {
+    match report.assets_kept {
+        Assets::PicturesAndScripts => Some(ONLY_LIGHT_ASSETS),
+        Assets::None => {
+            Some("Made with --no-assets, so it holds no converted pictures, sound, film or scripts.")
+        }
+        Assets::All | Assets::BySize => None,
+    }
+}
+
+pub(super) fn of(site: &Site<'_>) -> Markup {
+    let (report, places) = (site.report, site.places);
+    html! {
+        section #summary {
+            (frame::title(&report.name, html! { (formats(&report.info)) }))
+            (Conclusion::of(&report.verdict).banner())
+            (frame::figures(&figures(report)))
+            @if let Some(left_out) = left_out(report) { p.quiet { (left_out) } }
+        }
+        @for (slug, title) in parts(report).skip(1) {
+            section id=(slug) {
+                h2 { (title) }
+                @match slug {
+                    "sectors" => (account::sectors(&report.map.owners, places)),
+                    "kinds" => (account::kinds(&report.map.kinds)),
+                    "checks" => (verdict::checks(&report.verdict.checks)),
+                    _ => (table::facts(&report.info.facts, places)),
+                }
+            }
+        }
+        @for chapter in site.chapters {
+            section id=(chapter.slug) {
+                h2 { (chapter.title) }
+                p.about { (chapter.about) }
+                ((chapter.show)(0..chapter.items.min(chapter.sizes.0), "index.html"))
+                @if chapter.items > chapter.sizes.0 {
+                    p { a.button href=(places::page(&chapter.slug, 1)) { "All " (grouped(chapter.items as u64)) " →" } }
+                }
+            }
+        }
+        section #hashes {
+            h2 { "Hash lists" }
+            p.about { "One record a line, with the hash first and the path last." }
+            .scroll tabindex="0" { table {
+                thead { tr { th scope="col" { "File" } th.number scope="col" { "Lines" } th scope="col" { "Lists" } } }
+                tbody { @for note in &report.notes { tr {
+                    td { a href=(encoded(&note.file)) { (note.file) } }
+                    td.number { (grouped(note.lines as u64)) }
+                    td.long { (capitalised(note.about)) br; code.quiet { (note.columns.join(" ")) } }
+                } } }
+            } }
+        }
+        footer {
+            "Made by discdig " (env!("CARGO_PKG_VERSION")) ". Also as "
+            a href="report.md" { "Markdown" } " and " a href="report.json" { "JSON" } "."
+        }
+    }
+}

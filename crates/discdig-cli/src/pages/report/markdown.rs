@@ -1,0 +1,126 @@
+//! `report.md`: the summary and tables, for publishing.
+
+use discdig::jobs::report::{Content, Report};
+use discdig::media::{Cell, Table};
+use discdig::row;
+use discdig::text::grouped;
+
+use super::{MAP_PICTURE, index};
+use crate::pages::{Conclusion, capitalised, encoded, heading, verdict};
+use crate::print::{looks_numeric, map_tables, safe};
+
+/// How many rows of a ranking or a view are given.
+const TOP: usize = 40;
+
+/// `text` as one line in which Markdown and HTML find nothing to act on.
+fn escaped(text: &str) -> String {
+    let mut line = String::new();
+    for character in safe(text).chars() {
+        line.extend(r"\`*_[]<>|&~#$".contains(character).then_some('\\'));
+        line.push(if character == '\n' { ' ' } else { character });
+    }
+    line
+}
+
+#[derive(Default)]
+struct Document(String);
+
+impl Document {
+    fn paragraph(&mut self, markdown: &str) {
+        self.0.extend([markdown, "\n\n"]);
+    }
+
+    fn row(&mut self, cells: impl Iterator<Item = String>) {
+        cells.for_each(|cell| self.0.extend(["| ", &cell, " "]));
+        self.0.push_str("|\n");
+    }
+
+    /// At `most` so many rows under a heading; nothing for an empty table.
+    fn table(&mut self, title: &str, table: &Table, most: usize) {
+        if table.rows.is_empty() {
+            return;
+        }
+        let rows = &table.rows[..table.rows.len().min(most)];
+        let is_numeric = |column| rows.iter().filter_map(|row| row.get(column)).all(looks_numeric);
+        self.paragraph(&format!("## {}", escaped(title)));
+        self.row(table.columns.iter().map(|name| escaped(&heading(name))));
+        self.row(
+            (0..table.columns.len()).map(|column| if is_numeric(column) { "--:" } else { "---" }.to_owned()),
+        );
+        rows.iter().for_each(|row| self.row(row.iter().map(|cell| escaped(&cell.to_string()))));
+        self.0.push('\n');
+        if table.rows.len() > most {
+            self.paragraph(&format!(
+                "These are the first {most} of {}; report.json has them all.",
+                grouped(table.rows.len() as u64)
+            ));
+        }
+    }
+}
+
+pub fn of(report: &Report) -> String {
+    let mut document = Document::default();
+    let (owners, kinds) = (&report.map.owners, &report.map.kinds);
+    document.paragraph(&format!("# {}", escaped(&report.name)));
+    document.paragraph(&escaped(&index::formats(&report.info)));
+    document.paragraph(&Conclusion::of(&report.verdict).to_string());
+    let figures = index::figures(report).into_iter().map(|(value, label)| format!("- {label}: {value}"));
+    document.paragraph(&figures.collect::<Vec<_>>().join("\n"));
+    index::left_out(report).into_iter().for_each(|left_out| document.paragraph(left_out));
+
+    if owners.sectors > 0 {
+        document.table("Sectors by owner", &map_tables::owners(owners), usize::MAX);
+        document.paragraph(&format!("![The sector map]({MAP_PICTURE})"));
+        document.paragraph(&format!("{}.", map_tables::claims(owners)));
+        owners
+            .fill
+            .iter()
+            .for_each(|fill| document.paragraph(&format!("{}.", escaped(&map_tables::fill(fill)))));
+        document.table("Runs of files pressed more than once", &map_tables::repeats(owners), TOP);
+    }
+    document.table("Bytes by kind", &map_tables::kinds(kinds), usize::MAX);
+    let checks = report.verdict.checks.iter().map(|tally| {
+        row![verdict::result(tally).1, tally.id, grouped(tally.passed), grouped(tally.total), tally.statement]
+    });
+    document.table(
+        "Checks",
+        &Table::new(["result", "check", "passed", "of", "statement"], checks),
+        usize::MAX,
+    );
+    let findings = report.verdict.findings.iter().map(|finding| {
+        row![
+            finding.severity.to_string(),
+            &finding.id,
+            &finding.path,
+            finding.offset.map(Cell::Hex),
+            &finding.message
+        ]
+    });
+    document.table(
+        "Findings",
+        &Table::new(["severity", "id", "path", "offset", "message"], findings),
+        5 * TOP,
+    );
+    let (plain, lists) = report.info.facts.tables();
+    document.table("Facts", &plain, usize::MAX);
+    lists.iter().for_each(|(name, table)| document.table(&format!("Facts: {name}"), table, TOP));
+    document.table("Unknown files", &map_tables::unknown_files(kinds), TOP);
+    document.table("Unknown groups", &map_tables::unknown_groups(kinds), TOP);
+
+    // The views of nodes inside, which may be thousands, are left to the pages.
+    for section in &report.sections {
+        for block in section.blocks.iter().filter(|block| block.path == report.name) {
+            if let Content::Table(table) = &block.content {
+                let separator = if block.part.is_empty() { "" } else { ": " };
+                document.table(&heading(&[section.view, separator, &block.part].concat()), table, TOP);
+            }
+        }
+    }
+    document.paragraph("## Hash lists");
+    for note in &report.notes {
+        let (about, columns) = (escaped(&capitalised(note.about)), note.columns.join(" "));
+        document.0 +=
+            &format!("- [{}]({}): {about} (`{columns}`)\n", escaped(&note.file), encoded(&note.file));
+    }
+    document.0 + concat!("\nMade by discdig ", env!("CARGO_PKG_VERSION"), ".\n")
+}

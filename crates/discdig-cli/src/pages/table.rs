@@ -1,0 +1,106 @@
+//! Tables, facts, and dialogue.
+
+use std::ops::Range;
+
+use discdig::media::{Cell, Table};
+use discdig::{Facts, text};
+use maud::{Markup, html};
+
+use super::{Links, heading, language};
+use crate::print::looks_numeric;
+
+/// A cell with more bytes than this may break over lines.
+const SHORT: usize = 44;
+
+/// Some rows of a table. One with a speaker and a text in each row is set as a script.
+pub fn rows(table: &Table, range: Range<usize>, links: &dyn Links) -> Markup {
+    let rows = &table.rows[range.start.min(table.rows.len())..range.end.min(table.rows.len())];
+    let column = |name| table.columns.iter().position(|column| column == name);
+    match (column("speaker"), column("text")) {
+        _ if rows.is_empty() => html! { p.quiet { "None." } },
+        (Some(speaker), Some(text)) => script(table, rows, speaker, text, links),
+        _ => grid(table, rows, links),
+    }
+}
+
+fn grid(table: &Table, rows: &[Vec<Cell>], links: &dyn Links) -> Markup {
+    let numeric: Vec<_> = (0..table.columns.len())
+        .map(|column| rows.iter().filter_map(|row| row.get(column)).all(looks_numeric))
+        .collect();
+    html! {
+        .scroll tabindex="0" { table {
+            thead { tr { @for (name, &is_numeric) in table.columns.iter().zip(&numeric) {
+                th.number[is_numeric] scope="col" { (heading(name)) }
+            } } }
+            tbody { @for row in rows { tr { @for (cell, &is_numeric) in row.iter().zip(&numeric) {
+                @let text = shown(cell);
+                td.number[is_numeric].long[text.len() > SHORT].hash[is_hash(&text)] lang=[language(&text)] {
+                    @if is_numeric { (text) } @else { (linked(&text, links.mention(&text))) }
+                }
+            } } } }
+        } }
+    }
+}
+
+/// The lines under their first column, which says where they are spoken. Other columns are small print.
+fn script(table: &Table, rows: &[Vec<Cell>], speaker: usize, text: usize, links: &dyn Links) -> Markup {
+    let cell = |row: &[Cell], index: usize| row.get(index).map(shown).unwrap_or_default();
+    html! {
+        @for scene in rows.chunk_by(|a, b| a.first() == b.first()) {
+            @let place = cell(&scene[0], 0);
+            h3.scene { (linked(&place, links.mention(&place))) }
+            dl.script { @for row in scene {
+                @let (who, words) = (cell(row, speaker), cell(row, text));
+                div {
+                    dt lang=[language(&who)] { (who) }
+                    dd.words lang=[language(&words)] { (words) }
+                    dd.source { @for index in (1..row.len()).filter(|index| ![speaker, text].contains(index)) {
+                        @let value = cell(row, index);
+                        @if !value.is_empty() && value != words {
+                            span title=(heading(&table.columns[index])) { (linked(&value, links.mention(&value))) } " "
+                        }
+                    } }
+                }
+            } }
+        }
+    }
+}
+
+fn shown(cell: &Cell) -> String {
+    text::escape(&cell.to_string(), |character| text::is_control(character) && character != '\n').into_owned()
+}
+
+fn is_hash(text: &str) -> bool {
+    text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// `text`, as a link if it leads anywhere.
+pub fn linked(text: &str, href: Option<String>) -> Markup {
+    html! { @if let Some(href) = href { a href=(href) { (text) } } @else { (text) } }
+}
+
+/// The plain facts as a list, then each list of records as a table that opens.
+pub fn facts(facts: &Facts, links: &dyn Links) -> Markup {
+    let (plain, lists) = facts.tables();
+    html! {
+        dl.facts { @for row in &plain.rows {
+            @let value = shown(&row[1]);
+            div { dt { (heading(&row[0].to_string()).replace('.', ": ")) } dd.hash[is_hash(&value)] lang=[language(&value)] { (value) } }
+        } }
+        @for (name, table) in &lists { (folded(&heading(name), table, links)) }
+    }
+}
+
+/// The first page of a table, under a title that opens it.
+pub fn folded(title: &str, table: &Table, links: &dyn Links) -> Markup {
+    let (count, limit) = (table.rows.len(), super::paging::ROWS);
+    html! {
+        @if count > 0 {
+            details {
+                summary { (title) " " span.count { (text::grouped(count as u64)) } }
+                (rows(table, 0..limit, links))
+                @if count > limit { p.quiet { "These are the first " (limit) "; the JSON has them all." } }
+            }
+        }
+    }
+}
