@@ -17,7 +17,7 @@ pub(crate) static FORMAT: Format = Format {
     id: "jfnt",
     name: "3DO Japanese system font",
     evidence: Evidence::Inferred(
-        "from the one known file, whose sheets read well; codes are not matched to glyphs",
+        "from the one known file, whose sheets were looked at",
     ),
     views: &[View::new("sheet", "the narrow glyphs and the wide ones, in stored order").by_default()],
     sniff: |probe| {
@@ -61,7 +61,7 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
             data,
         })
     };
-    // A row of JIS X 0208 has 94 characters.
+    // At 94 to a row the wide glyphs are the chart of JIS X 0208: rows 1 to 8, then 16 to 84.
     let sets = [set("narrow", 16, width / 2, narrow_glyphs, 88)?, set("wide", 94, width, wide_glyphs, 92)?];
     Ok(Box::new(KanjiFont { width, height, narrow_glyphs, wide_glyphs, sets }))
 }
