@@ -13,7 +13,8 @@ const GREEN: u16 = 0x03E0;
 const BLUE: u16 = 0x001F;
 
 fn rgba(colour: u16) -> Rgba {
-    let [red, green, blue] = [10, 5, 0].map(|shift| (colour >> shift & 31) as u8).map(|level| level * 8 + level / 4);
+    let [red, green, blue] =
+        [10, 5, 0].map(|shift| (colour >> shift & 31) as u8).map(|level| level * 8 + level / 4);
     [red, green, blue, 255]
 }
 
@@ -86,7 +87,8 @@ fn every_kind_of_cel_gives_back_its_pixels() {
             let colour = pixel.map(|pixel| if is_coded { palette[usize::from(pixel & 31)] } else { pixel });
             colour.filter(|colour| colour & 0x7FFF != 0 || cel.draws_black).map_or(CLEAR, rgba)
         };
-        let expected: Vec<_> = stored.chunks(width).flat_map(|row| row[skipped..].iter().map(colour)).collect();
+        let expected: Vec<_> =
+            stored.chunks(width).flat_map(|row| row[skipped..].iter().map(colour)).collect();
         let node = open_bytes("cel", cel.file());
         assert!(picture(&node, "picture").pixels() == expected, "{cel:?}");
         assert_eq!(verify(&node).findings, [], "{cel:?}");
@@ -152,7 +154,10 @@ fn an_animation_has_its_timing_and_leaves_out_edge_masks() {
     let pair = [Cel::direct(1, [RED]).file(), Cel { palette: vec![0, BLUE], ..dot() }.file()].concat();
     let node = open_bytes("walk", [fixtures::anim_chunk(2, 6), pair.clone(), pair].concat());
     assert_eq!(frames(&node).iter().map(|frame| &*frame.0).collect::<Vec<_>>(), ["000", "001", "002", "003"]);
-    assert_eq!(column(&table(&node, "list"), "remark"), ["", "edge mask of frame 0", "", "edge mask of frame 2"]);
+    assert_eq!(
+        column(&table(&node, "list"), "remark"),
+        ["", "edge mask of frame 0", "", "edge mask of frame 2"]
+    );
     let Media::Animation(animation) = view(&node, "animation") else { panic!("not an animation") };
     assert_eq!((animation.frames.len(), animation.delay.as_millis()), (2, 100));
     let apng = discdig::export::to_vec(animation.into()).unwrap();
@@ -187,7 +192,9 @@ fn cels_are_carved_only_where_they_are_whole_and_only_from_3do_files() {
     let hollow = [cel.control_chunk(), chunk(b"PDAT", &[1; 16])].concat();
     // The first lies across the boundary between two reads.
     let lead = vec![0xEE; (1 << 20) - 3];
-    let file = [&lead[..], &cel.file(), b"CCB Manager", &cel.control_chunk(), b"??", &hollow, b"\xFF", &borrower].concat();
+    let file =
+        [&lead[..], &cel.file(), b"CCB Manager", &cel.control_chunk(), b"??", &hollow, b"\xFF", &borrower]
+            .concat();
     let node = open_bytes("game.dat", file.clone());
     let last = format!("{:08X}.cel", file.len() - borrower.len());
     assert_eq!(names(&node), ["000FFFFD.cel", &last]);
@@ -226,13 +233,19 @@ fn an_image_that_calls_itself_linear_is_measured() {
 
 #[test]
 fn images_take_colour_tables_z24_and_palettes() {
-    let record = |commands: &[u32]| words([0; 4].iter().chain(commands).chain(&[0xE100_0000; 36]).take(40).copied());
+    let record =
+        |commands: &[u32]| words([0; 4].iter().chain(commands).chain(&[0xE100_0000; 36]).take(40).copied());
     let tables = [words([2]), record(&[0x0111_2233, 0xE009_0807]), record(&[0x6144_FFFF])].concat();
     let image = [fixtures::imag(2, &[0x0421, 0, 0x0421, 0x7C01], 1), chunk(b"VDL ", &tables)].concat();
-    assert_eq!(pixels(image), [[0x11, 0x22, 0x33, 255], [9, 8, 7, 255], [0x44, 0x22, 0x33, 255], [255, 0, 0x33, 255]]);
-    let z24 = [fixtures::imag_chunk([1, 1], 32, 3), chunk(b"PDAT", &halves([31 << 5 | 30, 7 << 10 | 9]))].concat();
+    assert_eq!(
+        pixels(image),
+        [[0x11, 0x22, 0x33, 255], [9, 8, 7, 255], [0x44, 0x22, 0x33, 255], [255, 0, 0x33, 255]]
+    );
+    let z24 =
+        [fixtures::imag_chunk([1, 1], 32, 3), chunk(b"PDAT", &halves([31 << 5 | 30, 7 << 10 | 9]))].concat();
     assert_eq!(pixels(z24), [[255, 0, 129, 255]]);
-    let indexed = [fixtures::imag_chunk([2, 1], 8, 0), palette_chunk(&[RED, BLUE]), chunk(b"PDAT", &[1, 0])].concat();
+    let indexed =
+        [fixtures::imag_chunk([2, 1], 8, 0), palette_chunk(&[RED, BLUE]), chunk(b"PDAT", &[1, 0])].concat();
     assert_eq!(pixels(indexed), all_rgba(&[BLUE, RED]));
 }
 
@@ -268,7 +281,8 @@ fn a_raster_ranks_its_orders_and_draws_them_side_by_side() {
 fn glyphs_repeat_copy_and_skip() {
     let inked = |font: Vec<u8>| {
         let sheet = picture(&open_bytes("font", font), "sheet");
-        let row = |row: &[Rgba]| row[4..7].iter().map(|&pixel| if pixel == [255; 4] { '#' } else { '.' }).collect();
+        let row =
+            |row: &[Rgba]| row[4..7].iter().map(|&pixel| if pixel == [255; 4] { '#' } else { '.' }).collect();
         sheet.pixels().chunks(sheet.width() as usize).map(row).collect::<Vec<String>>()
     };
     let three = vec![0b0000_1110_0011_1000, 0x1801, 0x108D, 0x2000 | 2 << 3 | 7];
@@ -276,7 +290,10 @@ fn glyphs_repeat_copy_and_skip() {
     for (depth, packets) in [(3, three), (5, five)] {
         assert_eq!(inked(fixtures::font(depth, 4, &[(3, packets)])), ["#.#", "...", "#.#", ".##"]);
     }
-    assert_eq!(tally(&verify(&open_bytes("font", fixtures::font(3, 9, &[(3, vec![0])]))), "font.glyphs"), (0, 1));
+    assert_eq!(
+        tally(&verify(&open_bytes("font", fixtures::font(3, 9, &[(3, vec![0])]))), "font.glyphs"),
+        (0, 1)
+    );
 }
 
 #[test]

@@ -55,7 +55,8 @@ fn pictures(node: &Node) -> Vec<Picture> {
 /// Five bits of each channel, as the table hashes them.
 fn hash(pictures: &[Picture]) -> String {
     let pixels = pictures.iter().flat_map(Picture::pixels);
-    let bytes: Vec<u8> = pixels.flat_map(|&[red, green, blue, _]| [red >> 3, green >> 3, blue >> 3]).collect();
+    let bytes: Vec<u8> =
+        pixels.flat_map(|&[red, green, blue, _]| [red >> 3, green >> 3, blue >> 3]).collect();
     hex::encode(Sha1::digest(bytes))
 }
 
@@ -96,7 +97,8 @@ fn every_picture_has_the_pixels_that_other_programs_give() {
 #[ignore = "needs the corpus"]
 fn one_photograph_looks_the_same_in_every_encoding() {
     let image = |name: &str| {
-        pictures(&discdig::open(outside_folder("DISCDIG_CORPUS").join("3do/imag").join(name)).unwrap()).remove(0)
+        pictures(&discdig::open(outside_folder("DISCDIG_CORPUS").join("3do/imag").join(name)).unwrap())
+            .remove(0)
     };
     let pairs = [
         ("sdk-sea.imag", "sdk-sea_xvdl.imag"),
@@ -115,14 +117,24 @@ fn one_photograph_looks_the_same_in_every_encoding() {
 #[ignore = "needs the corpus"]
 fn real_screens_are_measured_as_lrform_when_nothing_says_so() {
     let screens = expected(&["imag"]).into_iter().filter(|row| row.status == "agreed");
-    assert_eq!(screens.map(|row| {
-        let mut bytes = fs::read(&row.path).unwrap();
-        bytes[26] = 0;
-        assert_eq!(hash(&pictures(&discdig::open_bytes("lying", bytes.clone()))), row.sha1, "{:?}", row.path);
-        let size = format!("{}x{}", row.facts["width"], row.facts["height"]);
-        let raster = opened_with(&bytes[36..], "raster", &[("size", size)]);
-        assert_eq!(hash(&pictures(&raster)), row.sha1, "{:?} as a raster", row.path);
-    }).count(), 16);
+    assert_eq!(
+        screens
+            .map(|row| {
+                let mut bytes = fs::read(&row.path).unwrap();
+                bytes[26] = 0;
+                assert_eq!(
+                    hash(&pictures(&discdig::open_bytes("lying", bytes.clone()))),
+                    row.sha1,
+                    "{:?}",
+                    row.path
+                );
+                let size = format!("{}x{}", row.facts["width"], row.facts["height"]);
+                let raster = opened_with(&bytes[36..], "raster", &[("size", size)]);
+                assert_eq!(hash(&pictures(&raster)), row.sha1, "{:?} as a raster", row.path);
+            })
+            .count(),
+        16
+    );
 }
 
 #[test]
@@ -154,7 +166,8 @@ fn real_cels_are_carved_out_of_sound_and_no_false_ones() {
     let cels: Vec<_> = expected(&["cel"]).into_iter().map(|row| fs::read(row.path).unwrap()).collect();
     let mut file = b"\x01CCB Manager".to_vec();
     cels.iter().for_each(|cel| file.extend([cel.clone(), noise.next().unwrap()].concat()));
-    let found: Vec<_> = discdig::open_bytes("mixed", file).children().unwrap().map(|cel| common::bytes(&cel)).collect();
+    let found: Vec<_> =
+        discdig::open_bytes("mixed", file).children().unwrap().map(|cel| common::bytes(&cel)).collect();
     assert!(found == cels, "{} of {}", found.len(), cels.len());
 }
 
@@ -166,8 +179,14 @@ fn every_glyph_of_the_fonts_decodes() {
     for row in fonts {
         let node = discdig::open(&row.path).unwrap();
         let facts = node.facts().unwrap();
-        let keys = [("height", "cell_height"), ("widest", "cell_width"), ("depth", "depth_field"), ("last_code", "last_char")];
-        keys.iter().for_each(|(ours, theirs)| assert_eq!(facts.get(ours).unwrap().to_string(), row.facts[*theirs]));
+        let keys = [
+            ("height", "cell_height"),
+            ("widest", "cell_width"),
+            ("depth", "depth_field"),
+            ("last_code", "last_char"),
+        ];
+        keys.iter()
+            .for_each(|(ours, theirs)| assert_eq!(facts.get(ours).unwrap().to_string(), row.facts[*theirs]));
         let (passed, total) = common::tally(&common::verify(&node), "font.glyphs");
         assert!(passed == total && total >= 95, "{passed} of {total}");
     }
@@ -176,9 +195,12 @@ fn every_glyph_of_the_fonts_decodes() {
 #[test]
 #[ignore = "needs trapexit/3do-devkit"]
 fn every_picture_of_the_public_repo_devkit_is_sound() {
-    for (format, check, least) in [("cel", "cel.rows", 1904), ("imag", "imag.rows", 258), ("font", "font.glyphs", 1140)] {
+    for (format, check, least) in
+        [("cel", "cel.rows", 1904), ("imag", "imag.rows", 258), ("font", "font.glyphs", 1140)]
+    {
         let options = Options { only: Some(format.to_owned()), ..Options::default() };
-        let verdict = discdig::jobs::verify(&options.open([outside_folder("DISCDIG_DEVKIT")]).unwrap()).unwrap();
+        let verdict =
+            discdig::jobs::verify(&options.open([outside_folder("DISCDIG_DEVKIT")]).unwrap()).unwrap();
         let (passed, total) = common::tally(&verdict, check);
         assert!(passed == total && total >= least, "{check}: {passed} of {total}");
         let own: Vec<_> = verdict.findings.iter().filter(|finding| finding.id.starts_with(format)).collect();

@@ -14,7 +14,8 @@ const CLEAR: [u8; 4] = [0; 4];
 /// Each child's name, tag and format.
 fn members(node: &Node) -> Vec<String> {
     let describe = |child: Node| {
-        let (tag, format) = (child.entry().tag.as_deref().unwrap_or("-"), child.format().map_or("-", |format| format.id));
+        let (tag, format) =
+            (child.entry().tag.as_deref().unwrap_or("-"), child.format().map_or("-", |format| format.id));
         format!("{} {tag} {format}", child.name())
     };
     node.children().unwrap().map(describe).collect()
@@ -102,7 +103,8 @@ fn shapes_find_palettes_on_either_side() {
 #[test]
 fn ea_containers_nest() {
     let list = ea::wwww(&[Vec::new(), ea::wwww(&[sprite().file()]), vec![5; 8]]);
-    let node = open_bytes("art.big", ea::c0fb(&[("cars.fam", ea::refpack(&list)), ("readme", b"hello".to_vec())]));
+    let node =
+        open_bytes("art.big", ea::c0fb(&[("cars.fam", ea::refpack(&list)), ("readme", b"hello".to_vec())]));
     assert_eq!(members(&node.find("cars.fam").unwrap()), ["001 - wwww", "002 - -"]);
     assert_eq!(pixels(&node, "cars.fam/001/000"), [RED, BLUE, CLEAR]);
     assert_eq!(column(&table(&node, "cels"), "path"), ["art.big/cars.fam/001/000"]);
@@ -135,7 +137,10 @@ fn every_pack_method_unpacks() {
 fn a_cut_packed_file_is_damage_but_a_chance_magic_number_is_not() {
     let mut file = ea::refpack(&repetitive(4000));
     file.truncate(file.len() - 40);
-    assert_eq!(findings(&verify(&open_bytes("cut", file)), Severity::Damage), [("ea-packed.truncated", "cut")]);
+    assert_eq!(
+        findings(&verify(&open_bytes("cut", file)), Severity::Damage),
+        [("ea-packed.truncated", "cut")]
+    );
     let mut random = fastrand::Rng::with_seed(1);
     for method in [0x10, 0x30, 0x46, 0x60, 0x6A, 0x7A, 0xC0].repeat(30) {
         let noise: Vec<u8> = [method, 0xFB].into_iter().chain((0..3000).map(|_| random.u8(..))).collect();
@@ -148,7 +153,10 @@ fn a_cut_packed_file_is_damage_but_a_chance_magic_number_is_not() {
 fn crash_n_burn_gives_a_first_frame_and_says_that_it_is_partial() {
     let block = std::array::from_fn(|index| if index == 4 { 0x7C00 } else { 0x001F });
     let film = [studios::crash_video(&[block], 2, &[1, 0xFFFD]), vec![0x55; 40]].concat();
-    let node = open_bytes("BIGFILE", studios::bigfile(&[film, Vec::new(), words([4, 22_052])], &["EXTRA.0", "EXTRA.1"]));
+    let node = open_bytes(
+        "BIGFILE",
+        studios::bigfile(&[film, Vec::new(), words([4, 22_052])], &["EXTRA.0", "EXTRA.1"]),
+    );
     assert_eq!(members(&node), ["000 0 crash-video", "001 - -", "002 4 -"]);
     assert_eq!(node.facts().unwrap().get("outside_files").unwrap().to_string(), r#"["EXTRA.0","EXTRA.1"]"#);
     let frame = &parts(&node.find("000").unwrap(), "partial")[0];
@@ -159,7 +167,8 @@ fn crash_n_burn_gives_a_first_frame_and_says_that_it_is_partial() {
 #[test]
 fn pak_members_explode_and_meet_their_checksums() {
     let plain = repetitive(3000);
-    let mut file = alone::pak(&[None, Some(0), Some(2), Some(4), Some(6), None].map(|flags| (plain.clone(), flags)));
+    let mut file =
+        alone::pak(&[None, Some(0), Some(2), Some(4), Some(6), None].map(|flags| (plain.clone(), flags)));
     let node = open_bytes("LISTBODY.PAK", file.clone());
     assert!(node.children().unwrap().map(|member| bytes(&member)).eq(vec![plain; 6]));
     let verdict = verify(&node);
@@ -190,7 +199,10 @@ fn alone_in_the_dark_has_backgrounds_and_screens() {
     let palette = std::array::from_fn(|index| [index as u8, 3, 255]);
     let backgrounds = [7, 200].map(|index| alone::background(&palette, &[index; 80_000])).concat();
     let frames = parts(&open_bytes("camera.pics", backgrounds), "frames");
-    assert_eq!(frames.iter().map(|frame| frame.pixels()[79_999]).collect::<Vec<_>>(), [[7, 3, 255, 255], [200, 3, 255, 255]]);
+    assert_eq!(
+        frames.iter().map(|frame| frame.pixels()[79_999]).collect::<Vec<_>>(),
+        [[7, 3, 255, 255], [200, 3, 255, 255]]
+    );
     let screen = open_bytes("PLAYERS.CEL", lrform(320, &gradient(320, 250)));
     assert_eq!(picture(&screen, "picture").pixels()[320 + 319], [247, 0, 74, 255]);
     let linear = discdig_fixtures::pictures::halves(gradient(320, 250));
@@ -202,6 +214,10 @@ fn a_room_has_four_sections_and_its_cels_are_counted() {
     let cel = sprite().file();
     let file = studios::room(&[vec![1; 16], [&[2; 8], &cel[..], &cel].concat(), cel, vec![3; 4]]);
     let paths = column(&table(&open_bytes("ROOM012.BIN", file.clone()), "cels"), "path");
-    assert_eq!(paths, ["section1/00000008.cel", "section1/00000078.cel", "section2"].map(|path| format!("ROOM012.BIN/{path}")));
+    assert_eq!(
+        paths,
+        ["section1/00000008.cel", "section1/00000078.cel", "section2"]
+            .map(|path| format!("ROOM012.BIN/{path}"))
+    );
     assert_eq!(open_bytes("other.bin", file).format(), None);
 }

@@ -90,7 +90,7 @@ impl Frame {
                 if screen.orders.len() > 1 {
                     note(
                         "order-measured",
-                        format!("it is drawn as {order}, the smoothest order; see --view orders"),
+                        format!("it is drawn as {order}, going by its roughness; see --view orders"),
                     );
                 }
                 if screen.is_indexed() && screen.palette.is_none() {

@@ -36,8 +36,8 @@ impl Member {
     /// As much of it as `archive` holds.
     pub fn child(&self, archive: &Data) -> Child {
         let mut child = Child::file(&*self.name, archive.clamped(self.offset, self.len));
- child.tag.clone_from(&self.tag);
- child
+        child.tag.clone_from(&self.tag);
+        child
     }
 }
 
@@ -69,10 +69,14 @@ struct ArchiveFacts<'a, F> {
 impl<F: Serialize + Send + Sync + 'static> Archive<F> {
     /// Reports the members that do not fit, so that every command tells of them.
     pub fn reported(self, opening: &Opening<'_>) -> Self {
-        for member in self.members.iter().filter(|member| !self.holds(member)).take(limits::FINDINGS_OF_A_KIND + 1) {
+        for member in
+            self.members.iter().filter(|member| !self.holds(member)).take(limits::FINDINGS_OF_A_KIND + 1)
+        {
             let message = match member.offset < self.table_len {
                 true => format!("member {} starts inside the table", member.name),
-                false => format!("member {} reaches past the end of the archive, and is cut short", member.name),
+                false => {
+                    format!("member {} reaches past the end of the archive, and is cut short", member.name)
+                }
             };
             opening.report(self.fits.missed(message).at(member.offset));
         }
@@ -101,7 +105,12 @@ impl<F: Serialize + Send + Sync + 'static> Layer for Archive<F> {
         let len = self.data.len();
         let stored = self.members.iter().filter(|member| member.len > 0 && member.offset < len);
         let members = stored.map(|member| {
-            Span::new(SpanKind::Content, member.name.clone(), member.offset, member.len.min(len - member.offset))
+            Span::new(
+                SpanKind::Content,
+                member.name.clone(),
+                member.offset,
+                member.len.min(len - member.offset),
+            )
         });
         let mut spans = vec![Span::new(SpanKind::Structure, "table", 0, self.table_len)];
         spans.extend(members);
@@ -110,8 +119,13 @@ impl<F: Serialize + Send + Sync + 'static> Layer for Archive<F> {
         spans.dedup_by_key(|span| span.range.clone());
         let starts = spans.iter().skip(1).map(|span| span.range.start).chain([len]);
         let gaps = spans.iter().zip(starts).map(|(span, next)| span.range.end..next);
-        let padding: Vec<_> = gaps.filter(|gap| !gap.is_empty() && gap.end - gap.start < self.alignment).collect();
-        spans.extend(padding.into_iter().map(|range| Span { range, kind: SpanKind::Padding, label: "padding".into() }));
+        let padding: Vec<_> =
+            gaps.filter(|gap| !gap.is_empty() && gap.end - gap.start < self.alignment).collect();
+        spans.extend(padding.into_iter().map(|range| Span {
+            range,
+            kind: SpanKind::Padding,
+            label: "padding".into(),
+        }));
         Ok(spans)
     }
 

@@ -1,6 +1,8 @@
 //! Logicware's `BRGR` archives. Two layouts share the magic number, and the arithmetic tells them apart.
 
-use discdig_core::{Check, Cursor, Data, Error, Evidence, Format, Holds, Layer, Opening, ReadAt, Result, limits};
+use discdig_core::{
+    Check, Cursor, Data, Error, Evidence, Format, Holds, Layer, Opening, ReadAt, Result, limits,
+};
 use serde::Serialize;
 
 use super::archive::{Archive, Member, records};
@@ -8,13 +10,16 @@ use super::archive::{Archive, Member, records};
 /// The bits above these ask the loader for fixed memory.
 const OFFSET_BITS: u32 = (1 << 30) - 1;
 
-static FITS: Check = Check::rule("brgr.members-fit", "a member lies between the table and the end of the archive");
+static FITS: Check =
+    Check::rule("brgr.members-fit", "a member lies between the table and the end of the archive");
 
 pub(super) static FORMAT: Format = Format {
     id: "brgr",
     name: "Logicware archive (Wolfenstein 3D, Doom)",
     holds: Holds::Anything,
-    evidence: Evidence::Published("Doom's source, and measurements of Wolfenstein 3D's disc; no real archive was read"),
+    evidence: Evidence::Published(
+        "Doom's source, and measurements of Wolfenstein 3D's disc; no real archive was read",
+    ),
     checks: &[&FITS],
     sniff: |probe| probe.head.starts_with(b"BRGR") && probe.head.be_u16_at(4).is_ok_and(|high| high == 0),
     open,

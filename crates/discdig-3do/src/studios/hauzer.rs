@@ -28,7 +28,8 @@ fn starts(head: &[u8]) -> Result<[u64; 4]> {
 fn sniff(probe: &Probe<'_>) -> bool {
     probe.name.get(..4).is_some_and(|stem| stem.eq_ignore_ascii_case("room"))
         && probe.has_extension("bin")
-        && starts(probe.head).is_ok_and(|starts| starts.is_sorted() && starts[1] < starts[3] && starts[3] <= probe.size)
+        && starts(probe.head)
+            .is_ok_and(|starts| starts.is_sorted() && starts[1] < starts[3] && starts[3] <= probe.size)
 }
 
 fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
@@ -38,8 +39,11 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
         name: format!("section{index}"),
         tag: None,
         offset: starts[index],
-        len: starts.get(index + 1).map_or(data.len().saturating_sub(starts[index]), |next| next - starts[index]),
+        len: starts
+            .get(index + 1)
+            .map_or(data.len().saturating_sub(starts[index]), |next| next - starts[index]),
     };
     let members = (0..starts.len()).map(section).collect();
-    Archive { data: data.clone(), table_len: HEADER, members, alignment: 1, fits: &FITS, facts: () }.into_layer(opening)
+    Archive { data: data.clone(), table_len: HEADER, members, alignment: 1, fits: &FITS, facts: () }
+        .into_layer(opening)
 }

@@ -31,7 +31,8 @@ impl Output {
     pub fn copy(&mut self, distance: usize, count: usize) -> Result<()> {
         self.require(count)?;
         let before_start = || fault("a copy starts before the first byte");
-        let start = self.bytes.len().checked_sub(distance).filter(|_| distance > 0).ok_or_else(before_start)?;
+        let start =
+            self.bytes.len().checked_sub(distance).filter(|_| distance > 0).ok_or_else(before_start)?;
         let end = self.bytes.len() + count;
         while self.bytes.len() < end {
             let piece = (self.bytes.len() - start).min(end - self.bytes.len());

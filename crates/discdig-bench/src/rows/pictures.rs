@@ -27,7 +27,12 @@ pub fn rows(bench: &mut Bench) -> Result<()> {
         }
     }
     let ours = run![&bench.discdig, "convert", &input, "-o", &out];
-    bench.compare("3DO cels, animations and images to PNG", 10.0, &ours, &peer.clone().named("3it to-png"))?;
+    bench.compare(
+        "3DO cels, animations and images to PNG",
+        10.0,
+        &ours,
+        &peer.clone().named("3it to-png"),
+    )?;
 
     let written = |run: &Run| {
         fs::remove_dir_all(&out)?;

@@ -25,7 +25,8 @@ pub fn pak(members: &[(Vec<u8>, Option<u8>)]) -> Vec<u8> {
     let zipped: Vec<_> = members.iter().map(|(bytes, flags)| zipped(bytes, *flags)).collect();
     let record = |(index, (bytes, flags)): (usize, &(Vec<u8>, Option<u8>))| {
         let stored = &zipped[index].1;
-        let remnant = zipped.get(index + 1).map_or(&b"PK\x01\x02\0\0\0\0\0\0\0\0\0\0\0\0"[..], |next| &next.0[..16]);
+        let remnant =
+            zipped.get(index + 1).map_or(&b"PK\x01\x02\0\0\0\0\0\0\0\0\0\0\0\0"[..], |next| &next.0[..16]);
         let sizes = little([4 * (index as u32 % 2), stored.len() as u32, bytes.len() as u32]);
         [&sizes[..], &[flags.is_some().into(), flags.unwrap_or(0), 0, 0], stored, remnant].concat()
     };
@@ -38,7 +39,12 @@ pub fn imploded_zip(bytes: &[u8], flags: u8) -> Vec<u8> {
     let (header, stored) = zipped(bytes, Some(flags));
     let local = [&header[..], &[1, 0, 0, 0], b"m", &stored].concat();
     let central = [&b"PK\x01\x02\x0A\0"[..], &header[4..], &[1, 0], &[0; 16], b"m"].concat();
-    let end = [&b"PK\x05\x06\0\0\0\0\x01\0\x01\0"[..], &little([central.len() as u32, local.len() as u32]), &[0; 2]].concat();
+    let end = [
+        &b"PK\x05\x06\0\0\0\0\x01\0\x01\0"[..],
+        &little([central.len() as u32, local.len() as u32]),
+        &[0; 2],
+    ]
+    .concat();
     [local, central, end].concat()
 }
 
@@ -47,7 +53,11 @@ struct Code(Vec<u32>);
 
 impl Code {
     fn new(count: u32) -> Self {
-        Self((0..count).map(|symbol| count.ilog2() + [2, 0, 2, 1][(symbol * 4 / count) as usize] - 1).collect())
+        Self(
+            (0..count)
+                .map(|symbol| count.ilog2() + [2, 0, 2, 1][(symbol * 4 / count) as usize] - 1)
+                .collect(),
+        )
     }
 
     fn table(&self) -> Vec<u8> {

@@ -12,7 +12,8 @@ fn u24(value: usize) -> [u8; 3] {
 /// The picture block of a shape, whose next block is `distance` bytes on.
 pub fn shape(cel: &Cel, distance: i32) -> Vec<u8> {
     let code = [1, 2, 4, 6, 8, 16].iter().take_while(|&&depth| depth <= cel.depth).count() as u32;
-    let kind = u32::from(cel.is_packed) << 7 | u32::from(!cel.is_coded) << 4 | u32::from(cel.is_lrform) << 3 | code;
+    let kind =
+        u32::from(cel.is_packed) << 7 | u32::from(!cel.is_coded) << 4 | u32::from(cel.is_lrform) << 3 | code;
     let size = (cel.width << 16 | (cel.pixels.len() / cel.width)) as u32;
     [words([kind << 24 | distance as u32 & 0xFF_FFFF, size, 0, 0]), cel.rows()].concat()
 }
@@ -27,7 +28,8 @@ pub fn shpm(members: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let bodies: Vec<_> = members.iter().map(|member| member.1.clone()).collect();
     let table_len = 16 + 8 * members.len();
     let entries = members.iter().zip(offsets(table_len, &bodies));
-    let table = entries.flat_map(|((name, _), offset)| [name.as_bytes(), &offset.to_be_bytes()].concat()).collect();
+    let table =
+        entries.flat_map(|((name, _), offset)| [name.as_bytes(), &offset.to_be_bytes()].concat()).collect();
     let sizes = words([(table_len + bodies.concat().len()) as u32, members.len() as u32]);
     [b"SHPM".to_vec(), sizes, b"SPoT".to_vec(), table, bodies.concat()].concat()
 }
@@ -43,7 +45,9 @@ pub fn wwww(members: &[Vec<u8>]) -> Vec<u8> {
 pub fn c0fb(members: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let table_len = 6 + members.iter().map(|(name, _)| name.len() + 7).sum::<usize>();
     let mut archive = halves([0xC0FB, table_len as u16 - 4, members.len() as u16]);
-    for ((name, bytes), offset) in members.iter().zip(offsets(table_len, members.iter().map(|member| &member.1))) {
+    for ((name, bytes), offset) in
+        members.iter().zip(offsets(table_len, members.iter().map(|member| &member.1)))
+    {
         archive.extend([&u24(offset as usize)[..], &u24(bytes.len()), name.as_bytes(), &[0]].concat());
     }
     archive.extend(members.iter().flat_map(|member| &member.1));

@@ -35,7 +35,11 @@ pub fn grouped_brgr(groups: &[(u32, u32, Vec<Vec<u8>>)]) -> Vec<u8> {
     let mut table = vec![groups.len() as u32, directory_len as u32];
     for (kind, first, own) in groups {
         table.extend([*kind, *first, own.len() as u32]);
-        table.extend(own.iter().zip(&mut places).flat_map(|(member, offset)| [1 << 31 | offset, member.len() as u32, 0]));
+        table.extend(
+            own.iter()
+                .zip(&mut places)
+                .flat_map(|(member, offset)| [1 << 31 | offset, member.len() as u32, 0]),
+        );
     }
     [b"BRGR".to_vec(), words(table), members.concat()].concat()
 }
@@ -49,7 +53,12 @@ pub fn bigfile(members: &[Vec<u8>], outside: &[&str]) -> Vec<u8> {
     let padded: Vec<_> = members.iter().cloned().map(whole).collect();
     let mut table = vec![(members.len() + outside.len()) as u32];
     table.extend([0, 1 << 31].repeat(6));
-    table.extend(members.iter().zip(offsets(SECTOR, &padded)).flat_map(|(member, offset)| [member.len() as u32, offset]));
+    table.extend(
+        members
+            .iter()
+            .zip(offsets(SECTOR, &padded))
+            .flat_map(|(member, offset)| [member.len() as u32, offset]),
+    );
     table.push(8 * outside.len() as u32);
     let names = outside.iter().flat_map(|name| format!("{name:\0<8}").into_bytes()).collect();
     [whole([words(table), names].concat()), padded.concat()].concat()
@@ -57,7 +66,8 @@ pub fn bigfile(members: &[Vec<u8>], outside: &[&str]) -> Vec<u8> {
 
 /// A Crash 'n Burn film that defines `blocks`, as stored, from entry 1, then has `codes` on a grid `across` wide.
 pub fn crash_video(blocks: &[[u16; 16]], across: u32, codes: &[u16]) -> Vec<u8> {
-    let definitions = blocks.iter().zip(1..).flat_map(|(block, entry)| [0xFFFF, entry].into_iter().chain(*block));
+    let definitions =
+        blocks.iter().zip(1..).flat_map(|(block, entry)| [0xFFFF, entry].into_iter().chain(*block));
     let grid = words([1, across, codes.len() as u32 / across]);
     [words([0, 4, 4, 2400, 2]), halves(definitions), grid, halves(codes.iter().copied())].concat()
 }

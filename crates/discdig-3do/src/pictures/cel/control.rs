@@ -19,6 +19,8 @@ pub(crate) mod flag {
 
 /// The pixel processor's word that copies each pixel unchanged.
 pub(crate) const PIXC_COPY: u32 = 0x1F00_1F00;
+/// The word that scales each pixel by its own multiplier.
+pub(crate) const PIXC_SHADE: u32 = 0x3F00_3F00;
 
 /// What a control block says about a still picture.
 #[derive(Clone, Copy, Debug)]

@@ -30,7 +30,7 @@ pub(crate) fn cels_in(data: &Data, base: u64) -> Result<Vec<Child>> {
             };
             match found.last_mut() {
                 // It is drawn with the palette that its neighbour loaded, so the two stay together.
-                Some(last) if run.lacks_palette && taken == offset => last.end = run.end,
+                Some(last) if run.lacks_palette && offset - taken < 4 => last.end = run.end,
                 _ => found.push(look_back(data, taken, offset, run.lacks_palette)?..run.end),
             }
             limits::within("the number of cels", found.len() as u64, limits::CHILDREN)?;
@@ -64,9 +64,11 @@ struct Run {
 fn confirm(data: &Data, offset: u64) -> Result<Option<Run>> {
     /// A block has few chunks between itself and its pixels.
     const LONGEST_WAIT: usize = 16;
-    let (mut end, mut control, mut cel, mut has_palette) = (offset, None, None, false);
+    let (mut next, mut end) = (offset, offset);
+    let (mut control, mut cel, mut has_palette) = (None, None, false);
     for count in 0.. {
-        let Some(chunk) = Chunk::at(data, end)?.filter(|chunk| chunk.is_known() && chunk.end() <= data.len())
+        let Some(chunk) =
+            Chunk::at(data, next)?.filter(|chunk| chunk.is_known() && chunk.end() <= data.len())
         else {
             break;
         };
@@ -84,7 +86,7 @@ fn confirm(data: &Data, offset: u64) -> Result<Option<Run>> {
         if cel.is_none() && count > LONGEST_WAIT {
             break;
         }
-        end = chunk.padded_end().min(data.len());
+        (next, end) = (chunk.padded_end(), chunk.end());
     }
     Ok(cel.map(|cel| Run { end, lacks_palette: cel.kind.is_coded && !has_palette }))
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::walk::{Chunk, HEADER};
 use super::{PIXELS_FIT, imag};
 use crate::pictures::cel::Cel;
-use crate::pictures::cel::control::ControlBlock;
+use crate::pictures::cel::control::{ControlBlock, PIXC_COPY, PIXC_SHADE};
 use crate::pictures::colour::{self, Palette};
 use crate::pictures::frame::{Content, Frame};
 use crate::pictures::layer::Pictures;
@@ -154,6 +154,18 @@ impl Reader<'_> {
         }
     }
 
+    /// The Need for Speed has cels that are shaded pixel by pixel though their PIXC is a plain copy. Its library
+    /// draws its other 8-bit coded pictures shaded, so we take it that the game does the same with these.
+    fn shaded(&self, mut cel: Cel, chunk: &Chunk) -> Cel {
+        let is_unshaded = cel.kind.is_coded && cel.kind.depth == 8 && cel.control.pixc == PIXC_COPY;
+        if is_unshaded && self.opening.probe.container == Some("wwww") {
+            cel.control.pixc = PIXC_SHADE;
+            let message = "it is shaded by its pixels' multipliers, as Electronic Arts' shapes are, though its PIXC does not ask for that";
+            self.opening.report(Finding::note("cel.shading-assumed", message).at(chunk.offset));
+        }
+        cel
+    }
+
     fn content(
         &mut self,
         descriptor: Option<&Descriptor>,
@@ -165,9 +177,9 @@ impl Reader<'_> {
         let data = self.opening.data;
         let pixels = chunk.body(data);
         let content = match descriptor {
-            Some(Descriptor::Cel(control)) => {
-                self.salvage(chunk, Cel::new(*control, &pixels, palette.clone())).map(Content::Cel)
-            }
+            Some(Descriptor::Cel(control)) => self
+                .salvage(chunk, Cel::new(*control, &pixels, palette.clone()))
+                .map(|cel| self.shaded(cel, chunk).into()),
             // A later, shorter PDAT is no part of the screen: it is a cel whose block the program builds.
             Some(Descriptor::Screen(screen)) if is_first || pixels.len() >= screen.stored_len() => {
                 let mut screen = imag::filled(screen, pixels.clone(), palette.clone());

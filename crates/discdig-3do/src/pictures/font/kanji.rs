@@ -16,9 +16,7 @@ const DEPTH: u32 = 4;
 pub(crate) static FORMAT: Format = Format {
     id: "jfnt",
     name: "3DO Japanese system font",
-    evidence: Evidence::Inferred(
-        "from the one known file, whose sheets were looked at",
-    ),
+    evidence: Evidence::Inferred("from the one known file, whose sheets were looked at"),
     views: &[View::new("sheet", "the narrow glyphs and the wide ones, in stored order").by_default()],
     sniff: |probe| {
         probe.head.starts_with(b"JFNT") && probe.head.be_u32_at(36).is_ok_and(|depth| depth == DEPTH)

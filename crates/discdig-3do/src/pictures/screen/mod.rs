@@ -21,7 +21,7 @@ pub(crate) struct Screen {
     pub depth: u32,
     /// Bytes in a row.
     pub stride: u64,
-    /// The orders that it may be in. Where there are several, the smoothest is taken.
+    /// The orders that it may be in. Where there are several, they are measured.
     pub orders: Vec<Order>,
     pub pixels: Data,
     pub palette: Option<Arc<[Rgba]>>,
@@ -61,8 +61,9 @@ impl Screen {
             [] | [Order::Linear] => (stored, Order::Linear),
             [order] => (order.arrange(&stored)?, order),
             _ => {
-                let smoothest = order::rank(&stored, &self.orders)?.swap_remove(0);
-                (smoothest.picture, smoothest.order)
+                let Candidate { picture, order, .. } =
+                    order::likeliest(&stored, &self.orders, self.depth == 16)?;
+                (picture, order)
             }
         };
         Ok((self.finish(picture)?, order))

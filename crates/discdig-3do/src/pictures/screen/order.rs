@@ -71,6 +71,24 @@ pub(crate) struct Candidate {
     pub horizontal: f64,
 }
 
+impl Candidate {
+    fn roughness(&self) -> f64 {
+        self.vertical + self.horizontal
+    }
+}
+
+/// The smoothest of `orders`, unless LRform comes near it and `is_screen_depth`. The console shows such pixels
+/// as LRform, and a strip of equal tiles can be a little smoother in a wrong order.
+pub(crate) fn likeliest(stored: &Picture, orders: &[Order], is_screen_depth: bool) -> Result<Candidate> {
+    const NEAR: f64 = 1.15;
+    let mut ranked = rank(stored, orders)?;
+    let bound = ranked[0].roughness() * NEAR;
+    let is_favoured = |candidate: &Candidate| {
+        is_screen_depth && candidate.order == Order::Lrform && candidate.roughness() <= bound
+    };
+    Ok(ranked.swap_remove(ranked.iter().position(is_favoured).unwrap_or(0)))
+}
+
 /// Tries each of `orders`, and puts the smoothest first. A wrong order sets strangers side by side.
 pub(crate) fn rank(stored: &Picture, orders: &[Order]) -> Result<Vec<Candidate>> {
     let score = |&order: &Order| {
@@ -84,7 +102,7 @@ pub(crate) fn rank(stored: &Picture, orders: &[Order]) -> Result<Vec<Candidate>>
         Ok(Candidate { order, picture, vertical, horizontal })
     };
     let mut candidates = orders.iter().map(score).collect::<Result<Vec<_>>>()?;
-    candidates.sort_by(|a, b| (a.vertical + a.horizontal).total_cmp(&(b.vertical + b.horizontal)));
+    candidates.sort_by(|a, b| a.roughness().total_cmp(&b.roughness()));
     Ok(candidates)
 }
 

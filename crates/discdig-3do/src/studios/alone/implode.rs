@@ -41,7 +41,8 @@ impl Bits<'_> {
 /// A table of `count` code lengths, in runs.
 fn read_code(cursor: &mut Cursor<'_>, count: usize) -> Result<PrefixCode> {
     let len = usize::from(cursor.u8()?) + 1;
-    let runs = cursor.take(len)?.iter().flat_map(|run| std::iter::repeat_n(run & 15, usize::from(run >> 4) + 1));
+    let runs =
+        cursor.take(len)?.iter().flat_map(|run| std::iter::repeat_n(run & 15, usize::from(run >> 4) + 1));
     let lengths: Vec<u8> = runs.collect();
     if lengths.len() != count {
         return Err(fault(&format!("a table has {} codes, not {count}", lengths.len())));
@@ -73,7 +74,8 @@ pub(super) fn explode(packed: &[u8], flags: u8, len: usize) -> Result<Vec<u8>> {
         }
         let distance = (bits.take(low_bits)? | usize::from(bits.symbol(&distances)?) << low_bits) + 1;
         let symbol = bits.symbol(&lengths)?;
-        let count = (usize::from(symbol) + shortest + if symbol == LONG { bits.take(8)? } else { 0 }).min(output.room());
+        let count = (usize::from(symbol) + shortest + if symbol == LONG { bits.take(8)? } else { 0 })
+            .min(output.room());
         // The window starts full of zeros.
         let zeros = distance.saturating_sub(output.written()).min(count);
         (0..zeros).try_for_each(|_| output.extend(&[0]))?;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crc_fast::CrcAlgorithm;
 use discdig_core::{
-    Audit, Body, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Node, Opening, ReadAt,
-    Result, Span, SpanKind, confirm,
+    Audit, Body, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Node, Opening,
+    ReadAt, Result, Span, SpanKind, confirm,
 };
 use serde::Serialize;
 
@@ -18,15 +18,20 @@ const ZIP_REMNANT: u64 = 16;
 const STORED: u8 = 0;
 const IMPLODED: u8 = 1;
 
-static UNPACKS: Check = Check::rule("aitd-pak.unpacks", "a member is whole, and unpacks to its declared length");
-static CRC: Check =
-    Check::habit("aitd-pak.crc", "a member has the half of a CRC-32 that is left in the ZIP header before it");
+static UNPACKS: Check =
+    Check::rule("aitd-pak.unpacks", "a member is whole, and unpacks to its declared length");
+static CRC: Check = Check::habit(
+    "aitd-pak.crc",
+    "a member has the half of a CRC-32 that is left in the ZIP header before it",
+);
 
 pub(crate) static FORMAT: Format = Format {
     id: "aitd-pak",
     name: "Alone in the Dark archive",
     holds: Holds::Anything,
-    evidence: Evidence::Peer("Info-ZIP's unzip unpacks our imploded members alike; the table follows published measurements"),
+    evidence: Evidence::Peer(
+        "Info-ZIP's unzip unpacks our imploded members alike; the table follows published measurements",
+    ),
     checks: &[&UNPACKS, &CRC],
     sniff: |probe| {
         let [zero, first] = [0, 4].map(|offset| probe.head.le_u32_at(offset).map_or(1, u64::from));
@@ -104,7 +109,8 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     let offsets = records(data, 4, (table_len / 4).saturating_sub(1))?;
     let offsets: Vec<u64> = offsets.into_iter().map(|offset| u32::from_le_bytes(offset).into()).collect();
     let second = offsets.get(1).copied().unwrap_or(data.len());
-    let is_sound = offsets.is_sorted() && Entry::read(data, 0, table_len).is_ok_and(|first| first.leads_to(second));
+    let is_sound =
+        offsets.is_sorted() && Entry::read(data, 0, table_len).is_ok_and(|first| first.leads_to(second));
     confirm(opening.is_named || is_sound)?;
 
     let mut pak = Pak { data: data.clone(), table_len, entries: Vec::new(), lost: 0 };
@@ -112,13 +118,16 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
         let next = offsets.get(index + 1).copied().unwrap_or(u64::MAX);
         let Some(entry) = Entry::read(data, index, header).ok().filter(|entry| entry.end() <= next) else {
             pak.lost += 1;
-            opening.report(UNPACKS.missed(format!("the header of member {index:03} is missing or damaged")).at(header));
+            opening.report(
+                UNPACKS.missed(format!("the header of member {index:03} is missing or damaged")).at(header),
+            );
             continue;
         };
         if entry.end() > data.len() {
             opening.report(UNPACKS.missed(format!("member {index:03} is cut short")).at(header));
         } else if entry.method > IMPLODED {
-            let message = format!("member {index:03} is packed by method {}, and is given as stored", entry.method);
+            let message =
+                format!("member {index:03} is packed by method {}, and is given as stored", entry.method);
             opening.report(Finding::unsupported("aitd-pak.method", message).at(header));
         }
         pak.entries.push(entry);
@@ -136,17 +145,22 @@ impl Pak {
         let stored = self.data.read(entry.offset, entry.stored_len)?;
         let unpacked = match entry.method {
             STORED => Ok(stored),
-            _ => discdig_core::limits::within("a member's length", entry.len, discdig_core::limits::IN_MEMORY)
-                .and_then(|len| implode::explode(&stored, entry.flags, len))
-                .map(Into::into),
+            _ => {
+                discdig_core::limits::within("a member's length", entry.len, discdig_core::limits::IN_MEMORY)
+                    .and_then(|len| implode::explode(&stored, entry.flags, len))
+                    .map(Into::into)
+            }
         };
         let name = entry.index;
         let cause = || unpacked.as_ref().err().map(Error::kind).map(ToString::to_string).unwrap_or_default();
         audit.check(&UNPACKS, unpacked.is_ok(), entry.header, || format!("member {name:03}: {}", cause()));
         let remnant = entry.header.checked_sub(ZIP_REMNANT).and_then(|offset| self.remnant(offset));
         if let (Ok(bytes), Some(remnant)) = (&unpacked, remnant.filter(|remnant| remnant[2..4] == [3, 4])) {
-            let holds = crc_fast::checksum(CrcAlgorithm::Crc32IsoHdlc, bytes) as u16 == remnant.le_u16_at(14)?;
-            audit.check(&CRC, holds, entry.header, || format!("member {name:03} differs from what was first zipped"));
+            let holds =
+                crc_fast::checksum(CrcAlgorithm::Crc32IsoHdlc, bytes) as u16 == remnant.le_u16_at(14)?;
+            audit.check(&CRC, holds, entry.header, || {
+                format!("member {name:03} differs from what was first zipped")
+            });
         }
         Ok(())
     }
@@ -176,8 +190,18 @@ impl Layer for Pak {
     fn spans(&self, _node: &Node) -> Result<Vec<Span>> {
         let mut spans = vec![Span::new(SpanKind::Structure, "table", 0, self.table_len)];
         for entry in self.entries.iter().filter(|entry| entry.end() <= self.data.len()) {
-            spans.push(Span::new(SpanKind::Structure, "member header", entry.header, entry.offset - entry.header));
-            spans.push(Span::new(SpanKind::Content, format!("{:03}", entry.index), entry.offset, entry.stored_len));
+            spans.push(Span::new(
+                SpanKind::Structure,
+                "member header",
+                entry.header,
+                entry.offset - entry.header,
+            ));
+            spans.push(Span::new(
+                SpanKind::Content,
+                format!("{:03}", entry.index),
+                entry.offset,
+                entry.stored_len,
+            ));
             if self.remnant(entry.end()).is_some() {
                 spans.push(Span::new(SpanKind::Padding, "part of a ZIP header", entry.end(), ZIP_REMNANT));
             }

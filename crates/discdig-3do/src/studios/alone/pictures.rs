@@ -41,7 +41,8 @@ fn open_backgrounds(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     for start in (0..data.len()).step_by(RECORD as usize) {
         let record = data.clamped(start, RECORD);
         if record.len() < PIXELS_AT + AREA {
-            opening.report(Finding::damage("aitd-pics.truncated", "the last background is cut short").at(start));
+            opening
+                .report(Finding::damage("aitd-pics.truncated", "the last background is cut short").at(start));
         } else if record.array(0)? != RECORD_START {
             let message = "this record does not hold a background of 320x250, and is passed over";
             opening.report(Finding::unsupported("aitd-pics.record", message).at(start));
@@ -53,7 +54,12 @@ fn open_backgrounds(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
                 Span::new(SpanKind::Structure, "size", start, 4),
                 Span::new(SpanKind::Content, "palette", start + 4, PIXELS_AT - 4),
                 Span::new(SpanKind::Content, "pixels", start + PIXELS_AT, AREA),
-                Span::new(SpanKind::Padding, "leftover memory", start + PIXELS_AT + AREA, record.len() - PIXELS_AT - AREA),
+                Span::new(
+                    SpanKind::Padding,
+                    "leftover memory",
+                    start + PIXELS_AT + AREA,
+                    record.len() - PIXELS_AT - AREA,
+                ),
             ]);
         }
     }

@@ -10,7 +10,8 @@ const TABLE: usize = 52;
 /// Six of these follow the count. What they mean is unknown.
 const MARK: [u8; 8] = [0, 0, 0, 0, 0x80, 0, 0, 0];
 
-static FITS: Check = Check::rule("bigfile.members-fit", "a member lies between the table and the end of the archive");
+static FITS: Check =
+    Check::rule("bigfile.members-fit", "a member lies between the table and the end of the archive");
 
 pub(crate) static FORMAT: Format = Format {
     id: "bigfile",
@@ -40,12 +41,19 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
             break;
         }
         let kind = data.clamped(offset, len).array(0).ok().map(u32::from_be_bytes);
-        members.push(Member { tag: kind.map(|kind| kind.to_string()), ..Member::numbered(members.len(), offset, len) });
+        members.push(Member {
+            tag: kind.map(|kind| kind.to_string()),
+            ..Member::numbered(members.len(), offset, len)
+        });
     }
     confirm(!members.is_empty())?;
     let names_at = TABLE + 8 * members.len() + 4;
-    let names = table.be_u32_at(names_at - 4).and_then(|len| table.bytes_at(names_at, len as usize)).unwrap_or_default();
+    let names = table
+        .be_u32_at(names_at - 4)
+        .and_then(|len| table.bytes_at(names_at, len as usize))
+        .unwrap_or_default();
     let outside_files = names.chunks_exact(8).map(|name| text::ascii(text::until_nul(name))).collect();
     let (table_len, facts) = ((names_at + names.len()).min(table.len()) as u64, Outside { outside_files });
-    Archive { data: data.clone(), table_len, members, alignment: SECTOR, fits: &FITS, facts }.into_layer(opening)
+    Archive { data: data.clone(), table_len, members, alignment: SECTOR, fits: &FITS, facts }
+        .into_layer(opening)
 }

@@ -27,11 +27,15 @@ const LONGEST_OPENING: u64 = 5 << 20;
 pub(crate) static FORMAT: Format = Format {
     id: "crash-video",
     name: "Crash 'n Burn film (partly understood)",
-    evidence: Evidence::Inferred("a published partial decoder, whose frames after the first decay; no real file was read"),
-    views: &[View::new("partial", "the first frame and the opening dictionary; the rest is not understood").by_default()],
+    evidence: Evidence::Inferred(
+        "a published partial decoder, whose frames after the first decay; no real file was read",
+    ),
+    views: &[View::new("partial", "the first frame and the opening dictionary; the rest is not understood")
+        .by_default()],
     sniff: |probe| {
         let word = |index: usize| probe.head.be_u32_at(4 * index).ok();
-        [0, 1, 2, 4].map(word) == [0, SIDE, SIDE, 2].map(Some) && probe.head.be_u16_at(HEADER).is_ok_and(|code| code == DEFINE)
+        [0, 1, 2, 4].map(word) == [0, SIDE, SIDE, 2].map(Some)
+            && probe.head.be_u16_at(HEADER).is_ok_and(|code| code == DEFINE)
     },
     open,
     ..Format::BASE
@@ -125,7 +129,8 @@ impl Layer for Video {
     fn render(&self, _node: &Node, _view: &str) -> Result<Media> {
         let Start { dictionary, frame, .. } = self.start()?;
         let count = dictionary.len();
-        let blocks = Sheet::square(count, [SIDE; 2], 1).draw(count, CLEAR, dictionary.into_values().map(Ok))?;
+        let blocks =
+            Sheet::square(count, [SIDE; 2], 1).draw(count, CLEAR, dictionary.into_values().map(Ok))?;
         Ok(vec![Part::new("partial-first-frame", frame), Part::new("partial-dictionary", blocks)].into())
     }
 }

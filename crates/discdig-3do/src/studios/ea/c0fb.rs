@@ -8,7 +8,8 @@ use crate::studios::archive::{Archive, Member};
 const LONGEST_NAME: usize = 255;
 const SECTOR: u64 = 2048;
 
-static FITS: Check = Check::rule("c0fb.members-fit", "a member lies between the table and the end of the archive");
+static FITS: Check =
+    Check::rule("c0fb.members-fit", "a member lies between the table and the end of the archive");
 
 pub(crate) static FORMAT: Format = Format {
     id: "c0fb",
@@ -25,7 +26,9 @@ fn entry(cursor: &mut Cursor<'_>) -> Result<Member> {
     let (offset, len) = (super::packed::be_u24(cursor)?, super::packed::be_u24(cursor)?);
     let rest = cursor.rest();
     let name = text::until_nul(&rest[..rest.len().min(LONGEST_NAME + 1)]);
-    confirm((1..=LONGEST_NAME).contains(&name.len()) && name.iter().all(|byte| (b' '..=b'~').contains(byte)))?;
+    confirm(
+        (1..=LONGEST_NAME).contains(&name.len()) && name.iter().all(|byte| (b' '..=b'~').contains(byte)),
+    )?;
     cursor.skip(name.len() + 1)?;
     Ok(Member { name: text::ascii(name), tag: None, offset: offset as u64, len: len as u64 })
 }
@@ -37,9 +40,11 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     let count = u16::from_be_bytes(data.array(4)?);
     let table = data.read_up_to(0, 6 + u64::from(count) * (LONGEST_NAME as u64 + 7))?;
     let mut cursor = Cursor::at(&table, 6);
-    let members: Vec<_> = (0..count).map(|_| entry(&mut cursor)).collect::<Result<_>>().map_err(|_| Error::mismatch())?;
+    let members: Vec<_> =
+        (0..count).map(|_| entry(&mut cursor)).collect::<Result<_>>().map_err(|_| Error::mismatch())?;
     let table_len = cursor.position() as u64;
     let first = members.iter().filter(|member| member.len > 0).map(|member| member.offset).min();
     confirm(first.is_some_and(|first| (table_len..=table_len + SECTOR).contains(&first)))?;
-    Archive { data: data.clone(), table_len, members, alignment: 4, fits: &FITS, facts: () }.into_layer(opening)
+    Archive { data: data.clone(), table_len, members, alignment: 4, fits: &FITS, facts: () }
+        .into_layer(opening)
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use discdig_core::{
-    Audit, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Node, Opening, ReadAt, Result,
-    Span, SpanKind, text,
+    Audit, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Node, Opening, ReadAt,
+    Result, Span, SpanKind, text,
 };
 use serde::Serialize;
 
-use crate::pictures::cel::control::{ControlBlock, PixelKind, depth_of};
+use crate::pictures::cel::control::{ControlBlock, PIXC_SHADE, PixelKind, depth_of};
 use crate::pictures::cel::{Cel, shader};
 use crate::pictures::layer::{Frame, Pictures};
 use crate::pictures::{chunked, colour};
@@ -19,11 +19,10 @@ const PALETTE_KIND: u8 = 0x20;
 const LRFORM_KIND: u8 = 0x1E;
 /// A picture has a few blocks; a longer chain is a loop.
 const LONGEST_CHAIN: usize = 16;
-/// The pixel processor's word that scales each pixel by its own multiplier.
-const PIXC_SHADE: u32 = 0x3F00_3F00;
 const NOT_PICTURES: [&str; 5] = ["plt0", "plt1", "plt2", "plt3", "!ori"];
 
-static FITS: Check = Check::rule("shpm.members-fit", "a shape lies between the table and the end of the file");
+static FITS: Check =
+    Check::rule("shpm.members-fit", "a shape lies between the table and the end of the file");
 
 pub(crate) static FORMAT: Format = Format {
     id: "shpm",
@@ -85,7 +84,9 @@ impl Block {
 
     fn palette(&self, data: &Data) -> Option<Self> {
         let follow = |block: &Self| Self::at(data, block.next()?).ok();
-        std::iter::successors(follow(self), follow).take(LONGEST_CHAIN).find(|block| block.kind() == PALETTE_KIND)
+        std::iter::successors(follow(self), follow)
+            .take(LONGEST_CHAIN)
+            .find(|block| block.kind() == PALETTE_KIND)
     }
 }
 
@@ -94,11 +95,18 @@ fn picture(data: &Data, member: &Member, block: &Block) -> Result<Option<Picture
     let size = [block.head.be_u16_at(4)?, block.head.be_u16_at(6)?].map(|side| u32::from(side & 0xFFF));
     let is_picture = block.kind() & 0x60 == 0 && !size.contains(&0) && !NOT_PICTURES.contains(&&*member.name);
     let Some(depth) = depth_of(block.kind().into()).filter(|_| is_picture) else { return Ok(None) };
-    let kind = PixelKind { depth, is_coded: depth < 8 || block.kind() & 0x10 == 0, is_lrform: block.kind() == LRFORM_KIND };
+    let kind = PixelKind {
+        depth,
+        is_coded: depth < 8 || block.kind() & 0x10 == 0,
+        is_lrform: block.kind() == LRFORM_KIND,
+    };
     let too_large = || Error::unsupported(format!("shape {} is larger than a cel can be", member.name));
     let control = ControlBlock::describing(kind, block.kind() & 0x80 != 0, size).ok_or_else(too_large)?;
 
-    let end = block.next().filter(|next| (member.offset + HEADER..member.end()).contains(next)).unwrap_or(member.end());
+    let end = block
+        .next()
+        .filter(|next| (member.offset + HEADER..member.end()).contains(next))
+        .unwrap_or(member.end());
     let pixels = data.clamped(member.offset + HEADER, end.saturating_sub(member.offset + HEADER));
     let mut spans = vec![
         Span::new(SpanKind::Structure, "shape header", 0, HEADER.min(member.len)),
@@ -109,7 +117,8 @@ fn picture(data: &Data, member: &Member, block: &Block) -> Result<Option<Picture
         cel.control.pixc = PIXC_SHADE;
     }
     if let Some(palette) = block.palette(data) {
-        cel.control.pixc = Some(palette.head.be_u32_at(12)?).filter(|&pixc| pixc != 0).unwrap_or(cel.control.pixc);
+        cel.control.pixc =
+            Some(palette.head.be_u32_at(12)?).filter(|&pixc| pixc != 0).unwrap_or(cel.control.pixc);
         let colours = data.read_up_to(palette.offset + HEADER, 2 * shader::reach(kind) as u64)?;
         cel.palette = kind.is_coded.then(|| colour::palette(&colours));
         if (end..member.end()).contains(&palette.offset) {

@@ -4,7 +4,8 @@ use discdig_core::{Check, Evidence, Format, Holds, Layer, Opening, ReadAt, Resul
 
 use crate::studios::archive::{Archive, Member, records};
 
-static FITS: Check = Check::rule("wwww.members-fit", "a member lies between the table and the end of the archive");
+static FITS: Check =
+    Check::rule("wwww.members-fit", "a member lies between the table and the end of the archive");
 
 pub(crate) static FORMAT: Format = Format {
     id: "wwww",
@@ -23,10 +24,12 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     let table_len = 8 + 4 * count;
     let slots = records(data, 8, count)?.into_iter().map(u32::from_be_bytes).enumerate();
     let filled = slots.filter(|&(_, offset)| offset != 0);
-    let mut members: Vec<_> = filled.map(|(index, offset)| Member::numbered(index, offset.into(), 0)).collect();
+    let mut members: Vec<_> =
+        filled.map(|(index, offset)| Member::numbered(index, offset.into(), 0)).collect();
     // Pixels of colour 7 spell the magic number too.
     let closes = members.first().map_or(data.len() == table_len, |first| first.offset >= table_len);
     confirm(opening.is_named || closes)?;
     Member::run_on(&mut members, data.len());
-    Archive { data: data.clone(), table_len, members, alignment: 4, fits: &FITS, facts: () }.into_layer(opening)
+    Archive { data: data.clone(), table_len, members, alignment: 4, fits: &FITS, facts: () }
+        .into_layer(opening)
 }

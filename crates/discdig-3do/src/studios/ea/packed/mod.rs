@@ -4,8 +4,8 @@ mod huffman;
 mod simple;
 
 use discdig_core::{
-    Cursor, Data, Error, ErrorKind, Evidence, Facts, Format, Holds, Inner, Layer, Node, Opening, Result, Role,
-    confirm, text,
+    Cursor, Data, Error, ErrorKind, Evidence, Facts, Format, Holds, Inner, Layer, Node, Opening, Result,
+    Role, confirm, text,
 };
 use serde::Serialize;
 
