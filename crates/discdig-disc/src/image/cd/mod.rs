@@ -1,5 +1,6 @@
 //! A CD as tracks of sectors, whichever files hold them.
 
+mod audio;
 pub(super) mod bare;
 mod pass;
 mod reading;
@@ -9,6 +10,7 @@ mod verdict;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+pub(super) use audio::AUDIO;
 use discdig_core::media::Table;
 use discdig_core::{
     Body, Child, Data, Evidence, Facts, Finding, Format, Holds, Inner, Layer, Media, Node, Opening, Pass,
@@ -101,7 +103,8 @@ impl Cd {
         let name = format!("track{:02}", track.number);
         let sectors = u64::try_from(track.start_lba()).into_iter().collect();
         let mut child = if track.mode == Mode::Audio {
-            Child::new(name, Body::Deferred(track.bytes()?.len(), Arc::new(move || track.bytes()))).plain()
+            Child::new(name, Body::Deferred(track.bytes()?.len(), Arc::new(move || track.bytes())))
+                .named_as(&AUDIO)
         } else if let Some(content) = self.content.as_ref().filter(|_| self.main == Some(position)) {
             Child::file(name + ".iso", content.clone()).plain()
         } else {

@@ -1,14 +1,16 @@
 //! A track as plain bytes: its sectors as they are stored, or its user data.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use discdig_core::data::{Decoder, Source};
 use discdig_core::{Data, Reporter, Result};
 
 use super::track::{Depth, Store, Track};
-use super::verdict::Verdicts;
+use super::verdict::{Verdict, Verdicts};
 use crate::image::chd::Hunks;
+use crate::image::lock;
 use crate::image::sector::{self, FRAME, Mode, USER};
 
 /// How many sectors of a file are read at a time: few enough to stay in the processor's cache.
@@ -24,22 +26,27 @@ pub(super) struct Witness {
     pub is_relieved: Arc<AtomicBool>,
 }
 
+/// The sectors met so far that call for a finding.
+type Suspects = Arc<Mutex<BTreeMap<u64, Verdict>>>;
+
 /// Takes the same number of bytes from each sector of a track.
 pub(super) struct Reading {
     track: Track,
     width: usize,
-    /// There is one when user data is read.
-    witness: Option<Witness>,
+    /// Kept when user data is read.
+    suspects: Option<Suspects>,
 }
 
 impl Reading {
     pub fn stored(track: &Track) -> Data {
-        Self { track: track.clone(), width: track.sector_size, witness: None }.into_data()
+        Self { track: track.clone(), width: track.sector_size, suspects: None }.into_data()
     }
 
     pub fn user_data(track: &Track, witness: Witness) -> Data {
-        let all = Self { track: track.clone(), width: USER, witness: Some(witness) }.into_data();
-        all.tail(track.stored_pregap * USER as u64)
+        let suspects = Suspects::default();
+        let data = Self { track: track.clone(), width: USER, suspects: Some(suspects.clone()) }.into_data();
+        Data::new(Watched { data, track: track.clone(), suspects, witness })
+            .tail(track.stored_pregap * USER as u64)
     }
 
     fn into_data(self) -> Data {
@@ -55,20 +62,39 @@ impl Reading {
     }
 
     /// The bytes wanted from sector `index`, and whether its own codes vouch for them.
-    fn take<'a>(&self, index: u64, stored: &'a [u8], verdicts: &mut Verdicts) -> (&'a [u8], bool) {
-        if self.witness.is_none() {
-            return (&stored[..self.width], false);
-        }
+    fn take<'a>(&self, index: u64, stored: &'a [u8]) -> (&'a [u8], bool) {
+        let Some(suspects) = &self.suspects else { return (&stored[..self.width], false) };
         let (verdict, user) = self.track.inspect(index, stored, Depth::Reading);
-        verdicts.add(index, verdict);
+        if verdict.calls_for_a_finding() {
+            lock(suspects).insert(index, verdict);
+        }
         (user, verdict.vouches())
     }
+}
 
-    fn report(&self, verdicts: Verdicts) {
-        if let Some(witness) = self.witness.as_ref().filter(|witness| !witness.is_relieved.load(Relaxed)) {
-            let findings = verdicts.findings(&self.track, witness.is_main);
-            findings.into_iter().for_each(|finding| witness.reporter.report(finding));
+/// Reports the suspects that a read asks for, and not those that only share a hunk with them.
+struct Watched {
+    data: Data,
+    track: Track,
+    suspects: Suspects,
+    witness: Witness,
+}
+
+impl Source for Watched {
+    fn size(&self) -> u64 {
+        self.data.len()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        self.data.read_into(offset, buffer)?;
+        let Witness { reporter, is_main, is_relieved } = &self.witness;
+        if !is_relieved.load(Relaxed) {
+            let sectors = offset / USER as u64..(offset + buffer.len() as u64).div_ceil(USER as u64);
+            let mut verdicts = Verdicts::default();
+            lock(&self.suspects).range(sectors).for_each(|(&sector, &verdict)| verdicts.add(sector, verdict));
+            verdicts.findings(&self.track, *is_main).into_iter().for_each(|finding| reporter.report(finding));
         }
+        Ok(())
     }
 }
 
@@ -88,18 +114,16 @@ impl Source for FromFile {
         let sectors = offset / width..(offset + buffer.len() as u64).div_ceil(width);
         let mut skip = (offset % width) as usize;
         let mut batch = vec![0; (BATCH.min(sectors.end - sectors.start) * stride) as usize];
-        let mut verdicts = Verdicts::default();
         for first in sectors.clone().step_by(BATCH as usize) {
             let batch = &mut batch[..(BATCH.min(sectors.end - first) * stride) as usize];
             self.data.read_into(first * stride, batch)?;
             for (index, stored) in (first..).zip(batch.chunks_exact(self.stride)) {
-                let bytes = &self.reading.take(index, stored, &mut verdicts).0[std::mem::take(&mut skip)..];
+                let bytes = &self.reading.take(index, stored).0[std::mem::take(&mut skip)..];
                 let (now, later) = buffer.split_at_mut(bytes.len().min(buffer.len()));
                 now.copy_from_slice(&bytes[..now.len()]);
                 buffer = later;
             }
         }
-        self.reading.report(verdicts);
         Ok(())
     }
 }
@@ -126,14 +150,13 @@ impl Decoder for FromChd {
         let Some((first, place)) = track.among(self.first_frame, self.hunks.frames_of(hunk)) else {
             return Ok(block);
         };
-        let mut verdicts = Verdicts::default();
         let mut fill = |frames: &[u8]| {
-            verdicts = Verdicts::default();
-            let slots = block.chunks_exact_mut(*width).skip(place.start / FRAME);
+            let sectors = (first..).zip(frames[place.clone()].chunks_exact(FRAME));
             let mut is_vouched_for = true;
-            for ((index, stored), slot) in (first..).zip(frames[place.clone()].chunks_exact(FRAME)).zip(slots)
+            for ((index, stored), slot) in
+                sectors.zip(block.chunks_exact_mut(*width).skip(place.start / FRAME))
             {
-                let (bytes, vouches) = self.reading.take(index, stored, &mut verdicts);
+                let (bytes, vouches) = self.reading.take(index, stored);
                 slot.copy_from_slice(bytes);
                 is_vouched_for &= vouches;
             }
@@ -146,7 +169,6 @@ impl Decoder for FromChd {
         if track.mode == Mode::Audio {
             sector::swap_pairs(&mut block);
         }
-        self.reading.report(verdicts);
         Ok(block)
     }
 }

@@ -37,6 +37,10 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    pub fn calls_for_a_finding(&self) -> bool {
+        self.is_form_2 || self.tests.contains(&Some(false))
+    }
+
     /// Whether its own codes show that the user data is whole and in its place.
     pub fn vouches(&self) -> bool {
         self[Test::Edc] == Some(true) && self[Test::Address] == Some(true) && self[Test::Sync] == Some(true)
