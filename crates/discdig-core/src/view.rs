@@ -17,6 +17,8 @@ pub struct View {
     pub in_report: bool,
     /// The report writes it as `notes/NAME.txt`: a table whose first column is a hash.
     pub in_notes: bool,
+    /// It is a quick stand-in, which the report writes in place of a slow default view.
+    pub is_preview: bool,
 }
 
 impl View {
@@ -30,6 +32,7 @@ impl View {
             replaces_extension: false,
             in_report: false,
             in_notes: false,
+            is_preview: false,
         }
     }
 
@@ -55,6 +58,12 @@ impl View {
     #[must_use]
     pub const fn reported(self) -> Self {
         Self { in_report: true, ..self }
+    }
+
+    /// Sets [`is_preview`](Self::is_preview).
+    #[must_use]
+    pub const fn previewing(self) -> Self {
+        Self { is_preview: true, ..self }
     }
 
     /// Sets [`in_notes`](Self::in_notes).

@@ -40,12 +40,13 @@ impl Keeper for Output {
 pub fn convert(scope: &Scope, view: Option<&str>, output: &Output) -> Result<Vec<Asset>> {
     let root = &scope.roots()[0];
     let place = Place::default();
-    let Some(name) = view else { return walk(scope, &Convert::new(scope, output), &place) };
+    let whole = Convert { previews: false, ..Convert::new(scope, output) };
+    let Some(name) = view else { return walk(scope, &whole, &place) };
     if let Some(survey) = views::survey_named(scope, name)? {
         let files = write_media(root, (survey.render)(scope, name)?, &place.path_of(name), output)?;
         return Ok(vec![Asset { path: root.name().to_owned(), view: name.to_owned(), files }]);
     }
-    let job = Convert { view, wanted: views::formats_with(scope, name), ..Convert::new(scope, output) };
+    let job = Convert { view, wanted: views::formats_with(scope, name), ..whole };
     let assets = walk(scope, &job, &place)?;
     if assets.is_empty() && scope.findings().is_empty() {
         Err(views::no_such_view(scope, name))
@@ -60,12 +61,13 @@ pub struct Convert<'a, K> {
     keeper: &'a K,
     view: Option<&'a str>,
     wanted: Option<Vec<&'static str>>,
+    previews: bool,
 }
 
 impl<'a, K: Keeper> Convert<'a, K> {
-    /// Gives each default view to `keeper`.
+    /// Gives each default view to `keeper`, or its preview where it has one.
     pub fn new(scope: &'a Scope, keeper: &'a K) -> Self {
-        Self { scope, keeper, view: None, wanted: None }
+        Self { scope, keeper, view: None, wanted: None, previews: true }
     }
 
     fn write(&self, node: &Node, place: &Place, name: &str) -> Result<Option<Asset<K::Kept>>> {
@@ -79,6 +81,10 @@ impl<'a, K: Keeper> Convert<'a, K> {
                 write_media(node, media, &place.path_of(name), self.keeper)?
             }
             Some(extension) => {
+                // A preview says so in its name, so that it is never taken for the whole.
+                let is_preview = node.views().any(|view| view.name == name && view.is_preview);
+                let extension =
+                    &if is_preview { format!("{name}.{extension}") } else { extension.to_owned() };
                 Vec::from_iter(self.keeper.keep(node, media, &place.extended(node, extension, replaces))?)
             }
             None => write_media(node, media, &place.path(node), self.keeper)?,
@@ -99,7 +105,8 @@ impl<K: Keeper> Job for Convert<'_, K> {
         let (name, is_final) = match (self.view, views::default_of(node)) {
             (Some(name), _) if views::has(self.scope, node, name) => (Some(name), true),
             (None, Some(view)) if self.scope.keeps(node) => {
-                (Some(view.name), view.covers_children || self.scope.only().is_some())
+                let preview = node.views().find(|view| self.previews && view.is_preview);
+                (Some(preview.unwrap_or(view).name), view.covers_children || self.scope.only().is_some())
             }
             _ => (None, false),
         };
