@@ -1,5 +1,8 @@
 //! Infinite Undiscovery and ASKA engine formats for discdig.
 
 pub mod assets;
+mod codecs;
 pub mod containers;
+mod executable;
+mod node_names;
 pub mod scenes;
