@@ -35,9 +35,9 @@ const WINDOWS: u64 = 8;
 const WINDOW_LEN: u64 = 4096;
 /// Steps are a random walk on other data, which reaches the rails on a sample in fifty or more. Music does
 /// on five in a million.
-const MOST_CLIPPED: f64 = 0.001;
+const MOST_CLIPPED: f64 = 0.005;
 /// White noise has a roughness of 2.
-const ROUGHEST: f64 = 0.6;
+const ROUGHEST: f64 = 1.0;
 
 /// How some windows of bytes behave as SDX2.
 struct Trial {
