@@ -21,7 +21,8 @@ fn with_settings(bytes: &[u8], format: &str, settings: &[(&'static str, &str)]) 
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let settings = settings.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect();
-    let scope = Options { settings, read_as: Some(format.to_owned()), ..Options::default() }.open([file.path()])?;
+    let scope =
+        Options { settings, read_as: Some(format.to_owned()), ..Options::default() }.open([file.path()])?;
     views::render(&scope, None)
 }
 
@@ -39,7 +40,10 @@ fn pcm_comes_back_exactly_and_sdx2_closely() {
 fn a_fractional_rate_is_exact_in_the_facts_and_rounded_in_the_wav() {
     let node = opened(&Aiff { rate: 244_800.0 / 11.0, ..Aiff::pcm16(&[16384, -16384, 32767, 0], 1) });
     let facts = facts(&node);
-    assert_eq!(json!([facts["rate"], facts["rms"], facts["clipped_samples"]]), json!([244_800.0 / 11.0, 0.6124, 1]));
+    assert_eq!(
+        json!([facts["rate"], facts["rms"], facts["clipped_samples"]]),
+        json!([244_800.0 / 11.0, 0.6124, 1])
+    );
     assert_eq!(export::to_vec(sound(&node).into()).unwrap().le_u32_at(24).unwrap(), 22_255);
 }
 
@@ -76,7 +80,10 @@ fn a_file_that_is_cut_short_is_damage_and_gives_what_is_there() {
 fn the_declared_length_is_played_and_a_miscount_is_a_note() {
     for (frames, played) in [(1000, 1000), (0, 3000), (4000, 3000)] {
         let node = opened(&Aiff { frames, ..Aiff::pcm16(&short(), 1) });
-        assert_eq!((found(&node, Severity::Note), sound(&node).frames()), (vec!["aiff.frames".into()], played));
+        assert_eq!(
+            (found(&node, Severity::Note), sound(&node).frames()),
+            (vec!["aiff.frames".into()], played)
+        );
     }
 }
 
@@ -105,7 +112,8 @@ fn an_impossible_header_is_damage() {
 #[test]
 fn headerless_sdx2_is_suggested_and_other_bytes_are_not() {
     let tune = &tune()[..40_000];
-    let stereo: Vec<_> = tune.iter().zip(tune.iter().rev()).flat_map(|(&left, &right)| [left, right]).collect();
+    let stereo: Vec<_> =
+        tune.iter().zip(tune.iter().rev()).flat_map(|(&left, &right)| [left, right]).collect();
     for (samples, channels) in [(tune, 1), (&stereo, 2)] {
         assert_eq!(suggested_channels(sdx2(samples, channels)), Some(channels));
     }
@@ -122,7 +130,10 @@ fn headerless_sdx2_needs_a_rate_and_then_decodes_as_it_does_in_a_file() {
     let bytes = sdx2(&short(), 2);
     assert!(with_settings(&bytes, "sdx2", &[]).err().unwrap().to_string().contains("--set rate="));
     assert!(with_settings(&bytes, "sdx2", &[("rate", "0")]).err().unwrap().to_string().contains("Hz"));
-    let Ok(Media::Sound(bare)) = with_settings(&bytes, "sdx2", &[("rate", "11025"), ("channels", "2")]) else { panic!() };
+    let Ok(Media::Sound(bare)) = with_settings(&bytes, "sdx2", &[("rate", "11025"), ("channels", "2")])
+    else {
+        panic!()
+    };
     assert_eq!((bare.rate, bare.channels, bare.frames()), (11_025, 2, 1500));
 }
 
@@ -130,7 +141,10 @@ fn headerless_sdx2_needs_a_rate_and_then_decodes_as_it_does_in_a_file() {
 fn an_instrument_lists_its_knobs_and_gives_its_attached_sample() {
     let node = open_bytes("beep.dsp", instrument(Some(Aiff::pcm16(&short(), 1).bytes())));
     let facts = facts(&node);
-    assert_eq!(json!([facts["name"], facts["ticks"], facts["knobs"]]), json!(["beep.dsp", 9, ["Amplitude", "Frequency"]]));
+    assert_eq!(
+        json!([facts["name"], facts["ticks"], facts["knobs"]]),
+        json!(["beep.dsp", 9, ["Amplitude", "Frequency"]])
+    );
     let Media::Several(mut parts) = common::view(&node, "instrument") else { panic!() };
     let Media::Table(knobs) = parts.next().unwrap().unwrap().media else { panic!() };
     assert_eq!(common::column(&knobs, "default"), ["24576", "440"]);
@@ -152,9 +166,23 @@ fn a_module_gives_its_names_its_samples_and_its_song() {
 }
 
 #[test]
+fn a_long_module_has_an_opening_that_is_the_start_of_its_song() {
+    let mut bytes = module();
+    assert!(open_bytes("short.mod", bytes.clone()).render("opening").is_none());
+    bytes[950] = 3;
+    let node = open_bytes("long.mod", bytes);
+    let Media::Sound(opening) = common::view(&node, "opening") else { panic!() };
+    assert_eq!((opening.seconds(), sound(&node).seconds()), (15.0, 23.04));
+    assert!(heard(&sound(&node)).starts_with(&heard(&opening)));
+}
+
+#[test]
 fn bytes_after_a_module_are_a_note_and_missing_ones_are_damage() {
     let longer = open_bytes("long.mod", [module(), vec![0; 9]].concat());
-    assert_eq!((found(&longer, Severity::Note), found(&longer, Severity::Damage)), (vec!["mod.size".into()], vec![]));
+    assert_eq!(
+        (found(&longer, Severity::Note), found(&longer, Severity::Damage)),
+        (vec!["mod.size".into()], vec![])
+    );
     assert_eq!(facts(&longer)["trailing_bytes"], 9);
     assert_eq!(found(&open_bytes("cut.mod", module()[..2120].to_vec()), Severity::Damage), ["mod.truncated"]);
 }
@@ -182,7 +210,8 @@ fn ffmpeg_reads_our_wav_and_decodes_overflowing_sdx2_as_we_do() {
     let mut random = fastrand::Rng::with_seed(3);
     for channels in [1, 2] {
         let data = (0..100_000).map(|_| random.u8(..)).collect();
-        let aiff = Aiff { data, frames: 100_000 / u32::from(channels), ..Aiff::sdx2(&[], channels) }.looping(1, 1, 5);
+        let aiff = Aiff { data, frames: 100_000 / u32::from(channels), ..Aiff::sdx2(&[], channels) }
+            .looping(1, 1, 5);
         let ours = sound(&opened(&aiff));
         let theirs = run_on("ffmpeg", Media::File { extension: "aifc", data: aiff.bytes().into() }, TO_PCM);
         assert!(little_endian(&heard(&ours)) == theirs && run_on("ffmpeg", ours, TO_PCM) == theirs);

@@ -9,7 +9,9 @@ use discdig::{Media, Node, views};
 use discdig_fixtures::outside_folder;
 use serde_json::{Value, json};
 use sha1::{Digest, Sha1};
-use sound_support::{TO_PCM, TO_RGB, facts, film, heard, little_endian, run_on, seen, sound, suggested_channels};
+use sound_support::{
+    TO_PCM, TO_RGB, facts, film, heard, little_endian, run_on, seen, sound, suggested_channels,
+};
 
 struct Row {
     node: Node,
@@ -27,7 +29,11 @@ fn rows(kinds: &[&str], count: usize) -> Vec<Row> {
         .map(|fields| {
             let pairs = fields[2].split(' ').filter_map(|pair| pair.split_once('='));
             let facts = pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
-            Row { node: discdig::open(folder.join(fields[0])).unwrap(), facts, decoded_sha1: fields[3].to_owned() }
+            Row {
+                node: discdig::open(folder.join(fields[0])).unwrap(),
+                facts,
+                decoded_sha1: fields[3].to_owned(),
+            }
         })
         .collect();
     assert_eq!(rows.len(), count);
@@ -43,7 +49,9 @@ fn as_listed(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(as_listed).collect::<Vec<_>>().join(","),
-        Value::Object(counts) => counts.iter().map(|(key, count)| format!("{key}:{count}")).collect::<Vec<_>>().join(","),
+        Value::Object(counts) => {
+            counts.iter().map(|(key, count)| format!("{key}:{count}")).collect::<Vec<_>>().join(",")
+        }
         other => other.to_string(),
     }
 }
@@ -53,7 +61,9 @@ impl Row {
     fn agrees(&self, facts: &Value, keys: &[&str]) {
         for (key, expected) in self.facts.iter().filter(|(key, _)| keys.contains(&key.as_str())) {
             match facts[key].as_f64().zip(expected.parse::<f64>().ok()) {
-                Some((ours, expected)) => assert!((ours - expected).abs() < 1e-4, "{:?} {key}: {ours}", self.node),
+                Some((ours, expected)) => {
+                    assert!((ours - expected).abs() < 1e-4, "{:?} {key}: {ours}", self.node)
+                }
                 None => assert_eq!(as_listed(&facts[key]), *expected, "{:?} {key}", self.node),
             }
         }
@@ -99,7 +109,12 @@ fn instruments_have_the_expected_forms_and_their_own_names() {
         let facts = facts(&row.node);
         row.agrees(&facts, &["form_bytes", "chunks"]);
         let is_own = |name| row.node.name().eq_ignore_ascii_case(&format!("sdk-{name}"));
-        assert_eq!(facts["name"].as_str().is_some_and(is_own), row.facts["chunks"].contains("NAME"), "{:?}", row.node);
+        assert_eq!(
+            facts["name"].as_str().is_some_and(is_own),
+            row.facts["chunks"].contains("NAME"),
+            "{:?}",
+            row.node
+        );
     }
 }
 
@@ -107,7 +122,10 @@ fn instruments_have_the_expected_forms_and_their_own_names() {
 #[ignore = "needs DISCDIG_CORPUS"]
 fn modules_have_the_expected_facts_and_render_to_their_length() {
     for row in rows(&["mod"], 14) {
-        row.agrees(&facts(&row.node), &["channels", "orders", "patterns", "sample_slots", "seconds", "trailing_bytes"]);
+        row.agrees(
+            &facts(&row.node),
+            &["channels", "orders", "patterns", "sample_slots", "seconds", "trailing_bytes"],
+        );
         let song = sound(&row.node);
         row.agrees(&json!({ "seconds": song.seconds() }), &["seconds"]);
         assert!(song.seconds() > 5.0 || heard(&song).iter().any(|sample| sample.unsigned_abs() > 1000));
@@ -144,7 +162,8 @@ fn streamed_sound_decodes_to_the_expected_samples_alone_and_in_an_avi() {
 fn films_decode_to_the_expected_pixels_here_and_from_our_avi() {
     for row in rows(&["stream-video"], 7) {
         let (mut facts, frames) = (facts(&row.node)["films"][0].take(), seen(&film(&row.node)));
-        let payload = row.node.payloads().unwrap().into_iter().find(|payload| payload.name == "film0").unwrap();
+        let payload =
+            row.node.payloads().unwrap().into_iter().find(|payload| payload.name == "film0").unwrap();
         facts["first_frame"] = sha1(&frames[0]).into();
         facts["payloads"] = sha1(payload.data.read_all().unwrap()).into();
         row.agrees(&facts, &["codec", "width", "height", "frames", "scale", "first_frame", "payloads"]);
@@ -157,13 +176,16 @@ fn films_decode_to_the_expected_pixels_here_and_from_our_avi() {
 #[ignore = "needs DISCDIG_CORPUS"]
 fn streamed_cels_and_joined_images_decode_to_the_expected_pixels() {
     for row in rows(&["stream-cels", "stream-images"], 4) {
-        let files = |node: Node| if node.is_folder() { node.children().unwrap().collect() } else { vec![node] };
+        let files =
+            |node: Node| if node.is_folder() { node.children().unwrap().collect() } else { vec![node] };
         let mut members: Vec<_> = row.node.children().unwrap().flat_map(files).collect();
         // The expected order is that of the stream, across channels.
         let stream = row.node.data().unwrap();
         members.sort_by_key(|member| member.data().unwrap().extents_in(stream).last().unwrap().start);
         let five_bits = |member: &Node| {
-            let Ok(Media::Picture(picture)) = views::render(&member.clone().into(), None) else { panic!("{member:?}") };
+            let Ok(Media::Picture(picture)) = views::render(&member.clone().into(), None) else {
+                panic!("{member:?}")
+            };
             let pixels = picture.pixels().iter().map(|pixel| if pixel[3] == 0 { [0; 4] } else { *pixel });
             pixels.flat_map(|[red, green, blue, _]| [red >> 3, green >> 3, blue >> 3]).collect::<Vec<_>>()
         };
@@ -178,9 +200,12 @@ fn streamed_cels_and_joined_images_decode_to_the_expected_pixels() {
 #[ignore = "needs DISCDIG_DEVKIT"]
 fn public_repo_of_the_sdk_has_no_sound_or_stream_that_we_doubt() {
     let verdict = common::verify(&discdig::open(outside_folder("DISCDIG_DEVKIT")).unwrap());
-    let is_ours = |id: &&str| ["aiff.", "dsp.", "sdx2.", "stream."].iter().any(|format| id.starts_with(format));
+    let is_ours =
+        |id: &&str| ["aiff.", "dsp.", "sdx2.", "stream."].iter().any(|format| id.starts_with(format));
     // `pool.sanim` declares one frame of ten.
-    assert!(verdict.findings.iter().map(|finding| &*finding.id).filter(is_ours).all(|id| id == "stream.frames"));
+    assert!(
+        verdict.findings.iter().map(|finding| &*finding.id).filter(is_ours).all(|id| id == "stream.frames")
+    );
     for (id, at_least) in [("aiff.frames", 140), ("dsp.resource-names", 77), ("stream.macroblocks", 2200)] {
         assert!(common::tally(&verdict, id).0 >= at_least, "{id}");
     }

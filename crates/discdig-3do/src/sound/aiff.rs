@@ -1,6 +1,6 @@
 //! AIFF and AIFF-C.
 
-use discdig_core::media::{Loop, Sound};
+use discdig_core::media::Loop;
 use discdig_core::{
     Audit, Check, Child, Cursor, Error, Evidence, Facts, Finding, Format, Layer, Media, Node, Opening,
     Payload, ReadAt, Result, Span, SpanKind, View, confirm,
@@ -226,7 +226,7 @@ impl Layer for Aiff {
     }
 
     fn render(&self, _: &Node, _: &str) -> Result<Media> {
-        let mut sound: Sound = self.samples.sound();
+        let mut sound = self.samples.sound();
         sound.loops.clone_from(&self.sampler.loops);
         sound.root_pitch = self.sampler.root_pitch;
         Ok(sound.into())

@@ -38,6 +38,9 @@ const WINDOW_LEN: u64 = 4096;
 const MOST_CLIPPED: f64 = 0.005;
 /// White noise has a roughness of 2.
 const ROUGHEST: f64 = 1.0;
+const MOST_OFFSET: f64 = 0.1;
+/// Any table of small signed numbers passes for a sound as faint as this.
+const QUIETEST: f64 = 100.0;
 
 /// How some windows of bytes behave as SDX2.
 struct Trial {
@@ -48,6 +51,7 @@ struct Trial {
     roughness: f64,
     /// The share of energy that is a constant offset, which sound has next to none of.
     offset: f64,
+    rms: f64,
 }
 
 impl Trial {
@@ -66,7 +70,15 @@ impl Trial {
             clipped: clipped as f64 / count,
             roughness: changes as f64 / energy,
             offset: sum * sum / count / energy,
+            rms: (energy / count).sqrt(),
         }
+    }
+
+    fn is_like_sound(&self) -> bool {
+        self.clipped <= MOST_CLIPPED
+            && self.roughness <= ROUGHEST
+            && self.offset <= MOST_OFFSET
+            && self.rms >= QUIETEST
     }
 
     fn best(windows: &[u8]) -> Self {
@@ -103,21 +115,15 @@ fn is_mixed(bytes: &[u8]) -> bool {
     let (sounding, negative, steps) =
         (count(|byte| byte != 0), count(|byte| byte >= 0x80), count(|byte| byte & 1 == 1));
     let is_share = |part: usize, low, high| (sounding * low..=sounding * high).contains(&(part * 100));
-    sounding * 2 > bytes.len() && is_share(negative, 40, 60) && is_share(steps, 55, 98)
+    sounding * 2 > bytes.len() && is_share(negative, 30, 70) && is_share(steps, 55, 98)
 }
 
 /// Carves nothing: it notes an unknown file that behaves as SDX2 does.
 fn suggest(node: &Node) -> Result<Vec<Child>> {
     if node.format().is_none() && node.size() >= 2 * WINDOW_LEN {
         let windows = windows(&node.content()?)?;
-        if is_mixed(&windows)
-            && let Trial {
-                channels,
-                clipped: clipped @ ..=MOST_CLIPPED,
-                roughness: ..=ROUGHEST,
-                offset: ..=0.1,
-            } = Trial::best(&windows)
-        {
+        let trial = is_mixed(&windows).then(|| Trial::best(&windows)).filter(Trial::is_like_sound);
+        if let Some(Trial { channels, clipped, .. }) = trial {
             let message = format!(
                 "this may be SDX2 sound with no header: read so, {:.4}% of the samples tried are clipped. The rate \
                  is not in the file; try --as sdx2 --set rate=22050 --set channels={channels}",

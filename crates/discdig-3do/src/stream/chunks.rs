@@ -12,7 +12,7 @@ pub const COMMON_LEN: u32 = 20;
 /// Enough of a chunk to hold every field before its payload.
 const HEAD_LEN: usize = 96;
 const MAX_CHUNKS: u64 = 1 << 21;
-const SEARCH_LEN: u64 = 1 << 14;
+const SEARCH_LEN: u64 = 1 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Chunk {
@@ -98,27 +98,42 @@ pub fn begins_stream(head: &[u8], size: u64) -> bool {
     false
 }
 
-/// Passes each whole chunk and its first bytes to `each`. Where the chain breaks, it adds to `findings` and
-/// goes on at the next chunk that the SDK defines; a break before the first of those is no stream.
-pub fn walk(data: &Data, findings: &mut Vec<Finding>, mut each: impl FnMut(Chunk, &[u8])) -> Result<()> {
+/// What a walk meets.
+pub enum Met<'a> {
+    /// A whole chunk, and its first bytes.
+    Chunk(Chunk, &'a [u8]),
+    /// Bytes that are no chunk.
+    Gap(Finding),
+}
+
+/// Walks the chain of chunks. Where it breaks, the walk goes on at the next chunk that the SDK defines; a
+/// break before the first of those means that this is no stream.
+pub fn walk(data: &Data, mut each: impl FnMut(Met<'_>)) -> Result<()> {
     let (mut offset, mut count, mut is_confirmed) = (0, 0, false);
     let mut buffer = [0; HEAD_LEN];
     while offset < data.len() {
         count += 1;
         limits::within("the number of chunks", count, MAX_CHUNKS)?;
         let head = &mut buffer[..(data.len() - offset).min(HEAD_LEN as u64) as usize];
-        data.read_into(offset, head)?;
+        match data.read_into(offset, head) {
+            // On a disc that is cut short, what came before still plays.
+            Err(error) if is_confirmed => {
+                each(Met::Gap(Finding::from_error("stream", &error).at(offset)));
+                break;
+            }
+            read => read?,
+        }
         let parsed = Chunk::parse(head, offset);
         is_confirmed |= parsed.is_some_and(|chunk| chunk.is_known());
         match parsed.filter(|chunk| chunk.end() <= data.len()) {
             Some(chunk) => {
-                each(chunk, &head[..head.len().min(chunk.len as usize)]);
+                each(Met::Chunk(chunk, &head[..head.len().min(chunk.len as usize)]));
                 offset = chunk.end().next_multiple_of(4);
             }
             None => {
                 confirm(is_confirmed)?;
                 let (next, is_zero) = search(data, offset)?;
-                findings.push(describe_gap(parsed, next - offset, is_zero, next == data.len()).at(offset));
+                each(Met::Gap(describe_gap(parsed, next - offset, is_zero, next == data.len()).at(offset)));
                 offset = next;
             }
         }

@@ -24,8 +24,8 @@ const MAX_SIDE: u32 = 4096;
 
 #[derive(Default)]
 pub struct Contents {
-    /// Every track with its name, in the order of the stream.
-    tracks: Vec<(String, Track)>,
+    /// What [`Self::tracks`] gives, in the order of the stream.
+    tracks: Vec<(String, Track, bool)>,
     pub films: Vec<FilmTrack>,
     pub sounds: Vec<SoundTrack>,
     pub clips: Vec<Clip>,
@@ -57,18 +57,19 @@ impl Contents {
             };
             let number = counts.entry(stem.clone()).and_modify(|count| *count += 1).or_insert(0u32);
             let name = format!("{stem}{number}");
-            match track.header {
-                _ if track.pieces.is_empty() => {}
+            let is_understood = match track.header {
+                _ if track.pieces.is_empty() => true,
                 Header::Film(header) => contents.add_film(opening, &name, &track, header),
                 Header::Sound(header) => contents.add_sound(opening, &name, &track, header),
-                _ => {}
-            }
+                Header::Animation { .. } | Header::Joined { .. } => true,
+                Header::Other(_) => false,
+            };
             if let Some((check, Some(message))) =
                 count(&name, &track).filter(|(check, _)| check.id == JOINED.id)
             {
                 opening.report(check.missed(message).at(track.offset));
             }
-            contents.tracks.push((name, track));
+            contents.tracks.push((name, track, is_understood));
         }
         let films: Vec<_> =
             contents.films.iter().filter(|film| is_drawable(&film.content)).cloned().collect();
@@ -78,7 +79,8 @@ impl Contents {
         Ok(contents)
     }
 
-    fn add_film(&mut self, opening: &Opening<'_>, name: &str, track: &Track, header: FilmHeader) {
+    /// Returns whether we can draw it.
+    fn add_film(&mut self, opening: &Opening<'_>, name: &str, track: &Track, header: FilmHeader) -> bool {
         let stamps: Vec<_> = track.pieces.iter().map(|piece| piece.time).collect();
         let (stream, reporter) = (opening.data.clone(), opening.node.reporter());
         let frames =
@@ -100,10 +102,11 @@ impl Contents {
                 format!("the clock jumps at frame {frame} of {name}, which is shown at the usual step");
             opening.report(Finding::note("stream.clock-jump", message).at(track.pieces[frame].offset));
         }
-        self.films.push(place(name, track, frames.timing.ticks(), Arc::new(frames)));
+        is_drawable(&self.films.push_mut(place(name, track, frames.timing.ticks(), Arc::new(frames))).content)
     }
 
-    fn add_sound(&mut self, opening: &Opening<'_>, name: &str, track: &Track, header: SoundHeader) {
+    /// Returns whether we can decode it.
+    fn add_sound(&mut self, opening: &Opening<'_>, name: &str, track: &Track, header: SoundHeader) -> bool {
         let SoundHeader { bits, rate, channels, codec, .. } = header;
         match Samples::new(Codec::named(codec, bits), rate.into(), channels, bits, track.data(opening.data)) {
             Ok(samples) => {
@@ -112,9 +115,12 @@ impl Contents {
                     .into_iter()
                     .for_each(|finding| opening.report(finding.at(track.offset)));
                 let ticks = samples.recording.seconds().unwrap_or(0.0) * TICKS_A_SECOND;
-                self.sounds.push(place(name, track, ticks, samples));
+                self.sounds.push_mut(place(name, track, ticks, samples)).content.is_decodable()
             }
-            Err(message) => opening.report(Finding::damage("stream.sound-header", message).at(track.offset)),
+            Err(message) => {
+                opening.report(Finding::damage("stream.sound-header", message).at(track.offset));
+                false
+            }
         }
     }
 
@@ -123,21 +129,9 @@ impl Contents {
         self.clips.first().filter(|_| self.clips.len() == 1)
     }
 
-    fn is_played(&self, name: &str) -> bool {
-        self.films.iter().any(|film| film.name == name && is_drawable(&film.content))
-            || self.sounds.iter().any(|sound| sound.name == name && sound.content.is_decodable())
-    }
-
     /// Each track, and whether we understand its payloads.
     pub fn tracks(&self) -> impl Iterator<Item = (&str, &Track, bool)> {
-        self.tracks.iter().map(|(name, track)| {
-            let is_understood = match track.header {
-                Header::Film(_) | Header::Sound(_) => self.is_played(name),
-                Header::Animation { .. } | Header::Joined { .. } => true,
-                Header::Other(_) => false,
-            };
-            (name.as_str(), track, is_understood)
-        })
+        self.tracks.iter().map(|(name, track, is_understood)| (name.as_str(), track, *is_understood))
     }
 
     pub fn children(&self, node: &Node, stream: &Data) -> Result<Vec<Child>> {
@@ -171,7 +165,7 @@ impl Contents {
     }
 
     pub fn check(&self, audit: &mut Audit) -> Result<()> {
-        for (name, track) in &self.tracks {
+        for (name, track, _) in self.tracks() {
             if let Some((check, miss)) = count(name, track) {
                 audit.check(check, miss.is_none(), track.offset, || miss.unwrap_or_default());
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use discdig_core::media::{CodedFrame, Picture, Player, Video};
-use discdig_core::{Audit, Check, Data, Finding, Reporter, Result};
+use discdig_core::{Audit, Check, Data, Reporter, Result};
 
 use super::cinepak::{self, Decoder, Inspection};
 use super::timing::Timing;
@@ -42,26 +42,26 @@ impl Frames {
         self.stream.read_into(offset, frame)
     }
 
-    /// Reads a frame and accounts for it. Whoever reads a faulty frame hears of it, not only `verify`.
+    /// Reads a frame and accounts for it.
     fn inspect(&self, index: usize, frame: &mut Vec<u8>) -> Result<Inspection> {
         self.read(index, frame)?;
         let inspection = cinepak::inspect(frame, self.header.width, self.header.height);
-        self.miss(index, &inspection).into_iter().for_each(|finding| self.reporter.report(finding));
+        self.report(index, &inspection);
         Ok(inspection)
     }
 
-    fn miss(&self, index: usize, inspection: &Inspection) -> Option<Finding> {
+    /// Whoever reads a faulty frame hears of it, not only `verify`.
+    fn report(&self, index: usize, inspection: &Inspection) {
         let Inspection { blocks, coded, skipped, fault } = *inspection;
         let offset = self.pieces[index].offset;
         if let Some(at) = fault {
             let message =
                 format!("an element of frame {index} does not fit; the frame is drawn as far as it goes");
-            return Some(ELEMENTS.missed(message).at(offset + at as u64));
+            self.reporter.report(ELEMENTS.missed(message).at(offset + at as u64));
+        } else if coded + skipped != blocks {
+            let message = format!("frame {index} codes {coded} and keeps {skipped} of {blocks} blocks");
+            self.reporter.report(MACROBLOCKS.missed(message).at(offset));
         }
-        (coded + skipped != blocks).then(|| {
-            let message = format!("frame {index} codes {coded} blocks and keeps {skipped}, of {blocks}; the rest stay as they were");
-            MACROBLOCKS.missed(message).at(offset)
-        })
     }
 
     pub fn check(&self, audit: &mut Audit) -> Result<()> {
@@ -135,18 +135,15 @@ impl Player for Projector {
         // Codebooks last through key frames, so every frame is read; but only those from the last key frame
         // on are drawn.
         let mut key = index;
-        while key >= self.next && !self.frames.inspect(key, &mut self.frame)?.is_key() && key > self.next {
+        while key > self.next && !self.frames.inspect(key, &mut self.frame)?.is_key() {
             key -= 1;
         }
-        let is_read = index == self.next;
         while self.next <= index {
-            if !is_read {
-                self.frames.read(self.next, &mut self.frame)?;
-            }
+            self.frames.read(self.next, &mut self.frame)?;
             if self.next < key {
-                self.decoder.pass(&self.frame)
+                self.decoder.pass(&self.frame);
             } else {
-                self.decoder.draw(&self.frame)
+                self.frames.report(self.next, &self.decoder.draw(&self.frame));
             }
             self.next += 1;
         }

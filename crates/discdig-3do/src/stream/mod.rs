@@ -79,7 +79,7 @@ struct StreamFacts<'a> {
 
 fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     let Multiplex { header, chunks, tracks, findings, .. } = Multiplex::read(opening.data)?;
-    findings.into_iter().for_each(|finding| opening.report(finding));
+    findings.into_values().flatten().for_each(|finding| opening.report(finding));
     let declared = header.filter(|header| header.block_size > 0).map(|header| header.block_size.into());
     let block_size = declared
         .map(|size| (size, BlockSizeSource::Declared))

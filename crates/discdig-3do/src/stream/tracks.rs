@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use discdig_core::{Data, Finding, ReadAt, Result, text};
+use discdig_core::{Data, Finding, ReadAt, Result, limits, text};
 
-use super::chunks::{self, COMMON_LEN, Chunk, FILL, HEADER, Tag};
+use super::chunks::{self, COMMON_LEN, Chunk, FILL, HEADER, Met, Tag};
 use super::cinepak;
 
 /// The payload of one chunk.
@@ -99,7 +99,8 @@ pub struct Multiplex {
     pub header: Option<StreamHeader>,
     pub chunks: Vec<Chunk>,
     pub tracks: Vec<Track>,
-    pub findings: Vec<Finding>,
+    /// By id.
+    pub findings: BTreeMap<String, Vec<Finding>>,
     /// The track that each tag and channel is adding to. Pieces of files are also told apart by subtype.
     open: BTreeMap<Key, usize>,
     era: u32,
@@ -109,20 +110,26 @@ type Key = (Tag, u32, Tag);
 
 impl Multiplex {
     pub fn read(data: &Data) -> Result<Self> {
-        let (mut multiplex, mut gaps) = (Self::default(), Vec::new());
-        chunks::walk(data, &mut gaps, |chunk, head| {
-            multiplex.chunks.push(chunk);
-            if multiplex.add(chunk, head).is_err() {
-                let message = format!(
-                    "this {} chunk of {} bytes is too short for its fields",
-                    chunk.label(),
-                    chunk.len
-                );
-                multiplex.findings.push(Finding::damage("stream.short-chunk", message).at(chunk.offset));
+        let mut multiplex = Self::default();
+        chunks::walk(data, |met| match met {
+            Met::Gap(finding) => multiplex.report(finding),
+            Met::Chunk(chunk, head) => {
+                multiplex.chunks.push(chunk);
+                if multiplex.add(chunk, head).is_err() {
+                    let message = format!("this {} chunk is too short for its fields", chunk.label());
+                    multiplex.report(Finding::damage("stream.short-chunk", message).at(chunk.offset));
+                }
             }
         })?;
-        multiplex.findings.extend(gaps);
         Ok(multiplex)
+    }
+
+    fn report(&mut self, finding: Finding) {
+        let kind = self.findings.entry(finding.id.clone()).or_default();
+        // One more than is kept, so that the session can tell that some were left out.
+        if kind.len() <= limits::FINDINGS_OF_A_KIND {
+            kind.push(finding);
+        }
     }
 
     fn add(&mut self, chunk: Chunk, head: &[u8]) -> Result<()> {
@@ -191,7 +198,7 @@ impl Multiplex {
             } else {
                 let message =
                     format!("discdig cannot read {} chunks; they are given as they are", chunk.label());
-                self.findings.push(Finding::unsupported("stream.subscriber", message).at(chunk.offset));
+                self.report(Finding::unsupported("stream.subscriber", message).at(chunk.offset));
             }
         }
         let start = if chunk.len < COMMON_LEN { 8 } else { COMMON_LEN };
@@ -201,7 +208,7 @@ impl Multiplex {
     fn report_headless(&mut self, chunk: Chunk, outcome: &str) {
         let message =
             format!("{} on channel {} has no header; {outcome}", text::ascii(&chunk.tag), chunk.channel);
-        self.findings.push(Finding::damage("stream.no-header", message).at(chunk.offset));
+        self.report(Finding::damage("stream.no-header", message).at(chunk.offset));
     }
 
     fn begin(&mut self, key: Key, chunk: Chunk, header: Header) {
@@ -229,7 +236,7 @@ impl Multiplex {
         if len < declared {
             let message =
                 format!("this {} chunk declares {declared} bytes and has room for {len}", chunk.label());
-            self.findings.push(Finding::damage("stream.short-chunk", message).at(chunk.offset));
+            self.report(Finding::damage("stream.short-chunk", message).at(chunk.offset));
         }
         let track = &mut self.tracks[self.open[&key]];
         track.era = self.era;

@@ -65,7 +65,8 @@ pub fn run_on(program: &str, media: impl Into<Media>, arguments: &str) -> Vec<u8
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, export::to_vec(media.into()).unwrap()).unwrap();
     let mut command = Command::new(program);
-    let output = command.args(["-v", "warning", "-i"]).arg(file.path()).args(arguments.split(' ')).output().unwrap();
+    let output =
+        command.args(["-v", "warning", "-i"]).arg(file.path()).args(arguments.split(' ')).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && said.lines().all(|line| line.contains("Guessed Channel")), "{said}");
     output.stdout

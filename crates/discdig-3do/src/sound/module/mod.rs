@@ -24,6 +24,7 @@ pub static FORMAT: Format = Format {
     ),
     views: &[
         View::new("sound", "the song, played once").by_default(),
+        OPENING,
         View::new("samples", "each instrument's sample, with its loop"),
         View::new("instruments", "the 31 slots, whose names often hold a message"),
     ],
@@ -36,6 +37,12 @@ pub static FORMAT: Format = Format {
     open,
     ..Format::BASE
 };
+
+/// Rendering is a hundred times slower than decoding, and a disc can hold hours of modules.
+const OPENING: View = View::new("opening", "the first 15 seconds of the song").previewing();
+const OPENING_SECONDS: f64 = 15.0;
+/// At the usual speed, two patterns last as long as an opening.
+const SHORT_SONG: usize = 2;
 
 static SIZE: Check =
     Check::habit("mod.size", "the header, the patterns and the samples add up to the file's size");
@@ -179,12 +186,19 @@ impl Layer for Module {
         Ok(())
     }
 
+    fn offers(&self, _: &Node, view: &View) -> bool {
+        *view != OPENING || self.header.song_len > SHORT_SONG
+    }
+
     fn render(&self, node: &Node, view: &str) -> Result<Media> {
         match view {
             "samples" => self.samples().map(Media::from),
             "instruments" => Ok(self.instruments().into()),
             _ => match node.setting("mix-rate")?.unwrap_or(MIX_RATE) {
-                rate @ 4000..=192_000 => self.song()?.into_sound(rate).map(Media::from),
+                rate @ 4000..=192_000 => {
+                    let longest = if view == OPENING.name { OPENING_SECONDS } else { f64::INFINITY };
+                    self.song()?.into_sound(rate, longest).map(Media::from)
+                }
                 rate => Err(Error::usage(format!("--set mix-rate={rate}: it must be from 4000 to 192000"))),
             },
         }

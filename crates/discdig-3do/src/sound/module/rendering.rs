@@ -21,8 +21,9 @@ impl Song {
         XmrsPlayer::new(&self.0, 1, 0).duration_seconds()
     }
 
-    pub fn into_sound(self, rate: u32) -> Result<Sound> {
-        let seconds = self.seconds();
+    /// The song, cut off after `longest` seconds.
+    pub fn into_sound(self, rate: u32, longest: f64) -> Result<Sound> {
+        let seconds = self.seconds().min(longest);
         limits::within("the length of a module in seconds", seconds as u64, MAX_SECONDS)?;
         let frames = (seconds * f64::from(rate)).round() as u64;
         Ok(Sound::new(rate, 2, frames, move |listener| {

@@ -1,6 +1,8 @@
 //! Codebooks, kept as finished pixels.
 
 use discdig_core::media::Rgba;
+use fearless_simd::prelude::*;
+use fearless_simd::{i16x8, u16x8, u32x4, u64x2};
 
 pub const BLACK: Rgba = [0, 0, 0, 255];
 const IS_SPARSE: u8 = 1;
@@ -27,11 +29,23 @@ impl Default for Codebooks {
 impl Codebooks {
     /// Applies an element of `kind` 0x20 to 0x27. Entries that it does not reach stay as they were.
     #[inline(always)]
-    pub fn update(&mut self, kind: u8, body: &[u8]) {
+    pub fn update(&mut self, simd: impl Simd, kind: u8, body: &[u8]) {
         let book = if kind & IS_V1 == 0 { &mut self.v4 } else { &mut self.v1 };
         match kind & IS_GREY {
-            0 => load(book, kind, body, |[a, b, c, d, u, v]| colour([a, b, c, d], u as i8, v as i8)),
-            _ => load(book, kind, body, |luma| colour(luma, 0, 0)),
+            0 => load(
+                book,
+                kind,
+                body,
+                #[inline(always)]
+                |[a, b, c, d, u, v]| colour(simd, [a, b, c, d], u as i8, v as i8),
+            ),
+            _ => load(
+                book,
+                kind,
+                body,
+                #[inline(always)]
+                |luma| colour(simd, luma, 0, 0),
+            ),
         }
     }
 }
@@ -60,12 +74,15 @@ fn load<const N: usize>(
 /// Cinepak's own colour space, which is not BT.601. The console rounds U/2 down and dithers to 15 bits; this
 /// truncates and keeps 24, as FFmpeg does.
 #[inline(always)]
-fn colour(luma: [u8; 4], u: i8, v: i8) -> Entry {
+fn colour<S: Simd>(simd: S, luma: [u8; 4], u: i8, v: i8) -> Entry {
     let (u, v) = (i16::from(u), i16::from(v));
     let shifts = [2 * v, -(u / 2) - v, 2 * u, 255];
-    let mut entry = [[0; 4]; 4];
-    for (index, channel) in entry.as_flattened_mut().iter_mut().enumerate() {
-        *channel = (i16::from(luma[index / 4]) + shifts[index % 4]).clamp(0, 255) as u8;
-    }
-    entry
+    let pair = |first: u8, second: u8| {
+        let spread = |luma: u8| u64::from(luma) * 0x0001_0001_0001_0001;
+        let lumas: i16x8<S> = u64x2::simd_from(simd, [spread(first), spread(second)]).bitcast();
+        let sums = lumas + i16x8::from_fn(simd, |lane| shifts[lane % 4]);
+        sums.max(0).min(255).bitcast::<u16x8<S>>()
+    };
+    let pixels: u32x4<S> = pair(luma[0], luma[1]).narrow(pair(luma[2], luma[3])).bitcast();
+    pixels.to_array().map(u32::to_ne_bytes)
 }

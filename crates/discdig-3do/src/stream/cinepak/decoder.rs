@@ -2,11 +2,11 @@
 
 use discdig_core::Result;
 use discdig_core::media::{Picture, Rgba};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::codebook::{BLACK, Codebooks};
-use super::frame::{self, Step};
-use super::vectors::{self, Mode};
+use super::frame::{self, Inspection, Step};
+use super::vectors::{self, Count, Mode};
 
 /// One row of a block.
 type Quad = [Rgba; 4];
@@ -35,13 +35,13 @@ impl Decoder {
     }
 
     /// Applies a frame, as far as its data goes.
-    pub fn draw(&mut self, frame: &[u8]) {
-        dispatch!(Level::new(), _ => self.apply(frame, true));
+    pub fn draw(&mut self, frame: &[u8]) -> Inspection {
+        dispatch!(Level::new(), simd => self.apply(simd, frame, true))
     }
 
     /// Applies only a frame's codebooks, which is enough if a key frame comes before the next picture.
     pub fn pass(&mut self, frame: &[u8]) {
-        dispatch!(Level::new(), _ => self.apply(frame, false));
+        dispatch!(Level::new(), simd => self.apply(simd, frame, false));
     }
 
     pub fn picture(&mut self) -> &Picture {
@@ -53,10 +53,11 @@ impl Decoder {
     }
 
     #[inline(always)]
-    fn apply(&mut self, frame: &[u8], draws: bool) {
+    fn apply(&mut self, simd: impl Simd, frame: &[u8], draws: bool) -> Inspection {
         let (columns, rows) = (self.canvas.width() as usize / 4, self.canvas.height() as usize / 4);
         let quads = self.canvas.pixels_mut().as_chunks_mut().0;
-        frame::walk(
+        let mut count = Count::default();
+        let fault = frame::walk(
             frame,
             columns,
             rows,
@@ -66,7 +67,9 @@ impl Decoder {
                     let before = codebooks(&mut self.strips, strip - 1).clone();
                     *codebooks(&mut self.strips, strip) = before;
                 }
-                Step::Codebook { strip, kind, body } => codebooks(&mut self.strips, strip).update(kind, body),
+                Step::Codebook { strip, kind, body } => {
+                    codebooks(&mut self.strips, strip).update(simd, kind, body)
+                }
                 Step::Vectors { strip, top, blocks: blocks @ 1.., mode, body } if draws => {
                     let strip = Strip {
                         quads: &mut quads[top * columns..],
@@ -74,11 +77,12 @@ impl Decoder {
                         corners: &self.corners[..blocks],
                         books: codebooks(&mut self.strips, strip),
                     };
-                    strip.paint(mode, body);
+                    count += strip.paint(mode, body);
                 }
                 Step::Vectors { .. } => {}
             },
         );
+        Inspection::new(columns * rows, count, fault)
     }
 }
 
@@ -98,7 +102,7 @@ struct Strip<'a> {
 
 impl Strip<'_> {
     #[inline(always)]
-    fn paint(self, mode: Mode, body: &[u8]) {
+    fn paint(self, mode: Mode, body: &[u8]) -> Count {
         let Self { quads, columns, corners, books } = self;
         let mut put = |block: usize, rows: [Quad; 4]| {
             let corner = corners[block] as usize;
@@ -131,6 +135,6 @@ impl Strip<'_> {
                     },
                 );
             },
-        );
+        )
     }
 }

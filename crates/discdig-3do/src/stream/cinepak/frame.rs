@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use discdig_core::ReadAt;
 
-use super::vectors::{self, Mode};
+use super::vectors::{self, Count, Mode};
 
-pub const HEADER_LEN: usize = 10;
+const HEADER_LEN: usize = 10;
 /// FFmpeg's limit; the console has room for two.
-pub const MAX_STRIPS: usize = 32;
+const MAX_STRIPS: usize = 32;
 const ELEMENT_HEADER: usize = 4;
 const STRIP_RECTANGLE: usize = 8;
 /// The dummy element with which the 3DO's tools align the strips.
@@ -116,6 +116,10 @@ pub struct Inspection {
 }
 
 impl Inspection {
+    pub(super) fn new(blocks: usize, Count { passed, coded }: Count, fault: Option<usize>) -> Self {
+        Self { blocks, coded, skipped: passed - coded, fault }
+    }
+
     /// Whether it paints every block, so that no earlier picture shows through.
     pub fn is_key(&self) -> bool {
         self.coded == self.blocks
@@ -125,15 +129,13 @@ impl Inspection {
 /// Accounts for the blocks of `frame` without drawing them.
 pub fn inspect(frame: &[u8], width: u32, height: u32) -> Inspection {
     let (columns, rows) = (width.div_ceil(4) as usize, height.div_ceil(4) as usize);
-    let (mut coded, mut passed) = (0, 0);
+    let mut count = Count::default();
     let fault = walk(frame, columns, rows, |step| {
         if let Step::Vectors { blocks, mode, body, .. } = step {
-            let count = vectors::count(mode, body, blocks);
-            coded += count.coded;
-            passed += count.passed;
+            count += vectors::count(mode, body, blocks);
         }
     });
-    Inspection { blocks: columns * rows, coded, skipped: passed - coded, fault }
+    Inspection::new(columns * rows, count, fault)
 }
 
 /// How many bytes [`standardise`] removes from the frame that begins with `head`.

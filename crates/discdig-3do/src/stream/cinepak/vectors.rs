@@ -3,6 +3,8 @@
 //! A word is resolved whole, into masks. Neither counting nor drawing then branches on single flags, which
 //! a processor cannot predict.
 
+use std::ops::AddAssign;
+
 use fearless_simd::{Level, dispatch};
 
 /// How the flags read.
@@ -73,11 +75,11 @@ fn openers(flags: u32) -> u32 {
     (in_even_runs & EVEN) | (flags & !in_even_runs & !EVEN)
 }
 
-/// Passes the groups of up to `blocks` blocks to `each`, and returns how many the data reaches.
+/// Passes the groups of up to `blocks` blocks to `each`, as far as the data reaches.
 #[inline(always)]
-pub fn for_each_group(mode: Mode, mut body: &[u8], blocks: usize, mut each: impl FnMut(&Group<'_>)) -> usize {
+pub fn for_each_group(mode: Mode, mut body: &[u8], blocks: usize, mut each: impl FnMut(&Group<'_>)) -> Count {
     // `open` is 1 when the last word ended in the middle of a code.
-    let (mut first, mut open) = (0, 0);
+    let (mut first, mut painted, mut open) = (0, 0, 0);
     while first < blocks {
         let flags = match (mode, body.split_first_chunk()) {
             (Mode::AllV1, _) => 0,
@@ -106,14 +108,16 @@ pub fn for_each_group(mode: Mode, mut body: &[u8], blocks: usize, mut each: impl
         }
         each(&group);
         first += group.codes.count_ones() as usize;
+        painted += (group.v1 | group.v4).count_ones() as usize;
         body = &body[group.index_bytes(u32::MAX)..];
         if is_short {
             break;
         }
     }
-    first
+    Count { passed: first, coded: painted }
 }
 
+#[derive(Default)]
 pub struct Count {
     /// The blocks that the data reaches.
     pub passed: usize,
@@ -121,12 +125,15 @@ pub struct Count {
     pub coded: usize,
 }
 
+impl AddAssign for Count {
+    fn add_assign(&mut self, other: Self) {
+        self.passed += other.passed;
+        self.coded += other.coded;
+    }
+}
+
 pub fn count(mode: Mode, body: &[u8], blocks: usize) -> Count {
-    let mut coded = 0;
-    let passed = dispatch!(Level::new(), _ => {
-        for_each_group(mode, body, blocks, |group| coded += (group.v1 | group.v4).count_ones() as usize)
-    });
-    Count { passed, coded }
+    dispatch!(Level::new(), _ => for_each_group(mode, body, blocks, |_| {}))
 }
 
 #[cfg(test)]
@@ -166,7 +173,7 @@ mod tests {
                 (0..round).map(|_| [byte(), byte() | byte(), byte() & byte()][round % 3]).collect();
             let blocks = usize::from(byte());
             let mut coded = Vec::new();
-            let passed = for_each_group(Mode::Inter, &body, blocks, |group| {
+            let Count { passed, .. } = for_each_group(Mode::Inter, &body, blocks, |group| {
                 group.for_each::<1>(group.v1, |block, indexes| coded.push((block, indexes.to_vec())));
                 group.for_each::<4>(group.v4, |block, indexes| coded.push((block, indexes.to_vec())));
             });
