@@ -62,6 +62,9 @@ pub fn meaning(scope: &Scope, name: &str) -> Result<Meaning> {
     if let Some(survey) = survey_named(scope, name)? {
         return Ok(Meaning::Survey(survey));
     }
+    if scope.roots().iter().all(|root| has(scope, root, name)) {
+        return Ok(Meaning::Nodes(scope.roots().to_vec()));
+    }
     let nodes = walk(scope, &Matching { scope, name, wanted: formats_with(scope, name) }, &())?;
     if nodes.is_empty() { Err(no_such_view(scope, name)) } else { Ok(Meaning::Nodes(nodes)) }
 }
@@ -151,7 +154,7 @@ impl Job for Matching<'_> {
         let matches = has(self.scope, node, self.name);
         // Opened afresh, so that thousands of matches hold no buffers or file handles.
         Ok(Step {
-            output: matches.then(|| if node.is_given() { node.clone() } else { node.unopened() }),
+            output: matches.then(|| node.unopened()),
             descend: (!matches).then_some(()),
         })
     }
