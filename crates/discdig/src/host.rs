@@ -23,6 +23,11 @@ impl Inputs {
         Ok(())
     }
 
+    /// Every one so far, as canonical paths.
+    pub fn all(&self) -> Vec<PathBuf> {
+ self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+ }
+
     /// The input that `target`, a canonical path, is or lies inside.
     pub fn holding(&self, target: &Path) -> Option<PathBuf> {
         self.0
@@ -65,7 +70,7 @@ fn address_of(path: &Path) -> String {
     discdig_core::text::escape(&text, discdig_core::text::is_control).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-fn name_of(name: &std::ffi::OsStr) -> Name {
+pub(crate) fn name_of(name: &std::ffi::OsStr) -> Name {
     Name::decode(encoding_rs::UTF_8, name.as_encoded_bytes())
 }
 

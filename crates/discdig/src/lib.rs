@@ -20,11 +20,13 @@
 //! # }
 //! ```
 
+pub mod catalog;
 pub mod export;
 mod host;
 pub mod jobs;
 mod open;
 pub mod output;
+pub mod published;
 mod registry;
 mod table;
 pub mod views;

@@ -1,6 +1,9 @@
 //! The commands. Each has its arguments and its printing in one module.
 
+mod claims;
 mod context;
+mod index;
+mod shared;
 mod convert;
 mod diff;
 mod extract;
@@ -31,6 +34,9 @@ pub enum Command {
     Hash(hash::Hash),
     Grep(grep::Grep),
     Diff(diff::Diff),
+    Index(index::Index),
+ Shared(shared::Shared),
+ Claims(claims::Claims),
     Formats(formats::Formats),
     Generate(generate::Generate),
 }
@@ -49,6 +55,9 @@ impl Command {
             Self::Hash(command) => command.run(context),
             Self::Grep(command) => command.run(context),
             Self::Diff(command) => command.run(context),
+            Self::Index(command) => command.run(context),
+Self::Shared(command) => command.run(context),
+Self::Claims(command) => command.run(context),
             Self::Generate(command) => command.run(context),
             Self::Formats(command) => command.run(context),
         }

@@ -45,6 +45,11 @@ fn print(out: &mut Printer, verdict: &Verdict) -> Result<()> {
     out.text(if verdict.checks.is_empty() || verdict.findings.is_empty() { "" } else { "\n" })?;
     verdict.findings.iter().try_for_each(|finding| out.line(finding))?;
 
+    if let Some(comparison) = &verdict.published {
+        out.section(&comparison.title(), &comparison.table())?;
+        out.line(discdig::published::Comparison::HOW_TO_REPORT)?;
+    }
+
     let count =
         |severity| verdict.findings.iter().filter(|finding| finding.severity == severity).count() as u64;
     let conclusion = match count(Severity::Damage) {

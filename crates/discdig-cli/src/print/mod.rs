@@ -1,6 +1,7 @@
 //! Standard output: plain aligned text, or JSON. Text from a disc never reaches a terminal as a control code.
 
 mod facts;
+pub mod markdown;
 mod media;
 mod table;
 

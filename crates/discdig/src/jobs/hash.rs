@@ -31,6 +31,14 @@ impl fmt::Display for Sha1 {
     }
 }
 
+impl std::str::FromStr for Sha1 {
+    type Err = hex::FromHexError;
+
+    fn from_str(digits: &str) -> Result<Self, Self::Err> {
+        hex::FromHex::from_hex(digits).map(Self)
+    }
+}
+
 impl Serialize for Sha1 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)

@@ -9,6 +9,7 @@ use discdig_core::{
 use serde::Serialize;
 
 use super::Both;
+use crate::published::Comparison;
 
 /// The checks, as "n of m", and the findings.
 #[derive(Serialize)]
@@ -17,6 +18,9 @@ pub struct Verdict {
     pub checks: Vec<Tally>,
     /// The findings, the worst first.
     pub findings: Vec<Finding>,
+    /// If the one root appears to be a published disc, those figures against the measured ones.
+ #[serde(skip_serializing_if = "Option::is_none")]
+ pub published: Option<Comparison>,
     /// The surveys that met a subject. They are kept with the scope, so their views cost no further reading.
     #[serde(skip)]
     pub surveys: Vec<&'static SurveyEntry>,
@@ -80,7 +84,12 @@ impl<'a> Checking<'a> {
             (survey.check)(self.scope, &mut audit)?;
             tallies.merge(&self.scope.settle(audit));
         }
-        Ok(Verdict { checks: tallies.iter().collect(), findings: self.scope.findings(), surveys })
+        // Tallies over several roots are not one disc's.
+        let published = match self.scope.roots() {
+            [root] => Comparison::of(root, &tallies)?,
+            _ => None,
+        };
+        Ok(Verdict { checks: tallies.iter().collect(), findings: self.scope.findings(), published, surveys })
     }
 }
 

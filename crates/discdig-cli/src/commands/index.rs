@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use discdig::Result;
+use discdig::catalog::{self, Catalog, Indexed};
+
+use super::{Context, Outcome};
+
+/// Add folders of images to a catalogue, a SQLite file
+///
+/// Unchanged images are skipped, so a run that was stopped resumes. A folder with no image in it is taken as one
+/// extracted disc.
+#[derive(Args)]
+#[command(after_help = "Example:\n  discdig index ~/discs --catalog discs.db")]
+pub struct Index {
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// The catalogue, which is made if it is not there
+    #[arg(long, value_name = "FILE")]
+    catalog: PathBuf,
+}
+
+impl Index {
+    pub fn run(self, context: &mut Context) -> Result<Outcome> {
+        let (options, mut outcomes) = (context.options.clone(), Vec::new());
+        context.show_progress();
+        Catalog::create(&self.catalog)?.index(&options, &self.paths, |indexed| {
+            outcomes.push(indexed.outcome);
+            match &indexed {
+                _ if context.out.is_json => context.out.json_line(&indexed)?,
+                Indexed { outcome: catalog::Outcome::Unchanged, .. } => return Ok(()),
+                Indexed { path, damage: Some(damage), .. } => context.out.line(format_args!("damaged  {path}: {}: {}", damage.path, damage.message))?,
+                Indexed { path, disc, .. } => context.out.line(format_args!("indexed  {path} as {}", disc.as_deref().unwrap_or("no disc: it has no files")))?,
+            }
+            context.out.flush()?;
+            context.show_progress();
+            Ok(())
+        })?;
+        let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
+        let [indexed, damaged, unchanged] = [catalog::Outcome::Indexed, catalog::Outcome::Damaged, catalog::Outcome::Unchanged].map(count);
+        if !context.out.is_json {
+            context.out.line(format_args!("{indexed} indexed, {damaged} damaged, {unchanged} unchanged"))?;
+        }
+        Ok(Outcome::flagged_if(damaged > 0))
+    }
+}
