@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod pages;
 mod print;
 mod progress;
 

@@ -7,7 +7,7 @@ use discdig::text::grouped;
 use discdig::{Result, row};
 
 use super::{Context, Outcome};
-use crate::print::{Printer, counted, share};
+use crate::print::{Printer, counted, map_tables};
 
 /// How many rows of a ranking are printed without `--all`.
 const TOP: usize = 12;
@@ -60,93 +60,20 @@ impl Map {
     }
 
     fn owners(&self, out: &mut Printer, map: &Owners) -> Result<()> {
-        let owners = map
-            .owners
-            .iter()
-            .map(|(owner, &sectors)| (owner.to_string(), sectors))
-            .chain([("total".to_owned(), map.sectors)]);
-        let rows = owners.map(|(owner, sectors)| row![owner, grouped(sectors), share(sectors, map.sectors)]);
-        out.section("Sectors by owner", &Table::new(["owner", "sectors", "share"], rows))?;
-        out.line(format_args!(
-            "  {} claimed twice; {} claimed past the end",
-            grouped(map.double_claims),
-            grouped(map.missing)
-        ))?;
-
-        let contents = [Some(("zero", map.zero)), map.fill.as_ref().map(|fill| ("fill", fill.sectors))];
-        let rows = contents.into_iter().flatten().map(|(name, count)| {
-            row![name, grouped(count.unowned), grouped(count.present), grouped(count.runs)]
-        });
-        out.section("Empty sectors", &Table::new(["content", "owned by nothing", "present", "runs"], rows))?;
+        out.section("Sectors by owner", &map_tables::owners(map))?;
+        out.line(format_args!("  {}", map_tables::claims(map)))?;
+        out.section("Empty sectors", &map_tables::empty(map))?;
         if let Some(fill) = &map.fill {
-            let [all, unowned, slack, used, straddling] =
-                [fill.occurrences, fill.in_unowned_sectors, fill.in_slack, fill.in_use, fill.straddling]
-                    .map(grouped);
-            out.line(format_args!("  \"{}\" occurs {all} times: {unowned} in unowned sectors, {slack} in slack, {used} in used bytes; {straddling} straddle a join", fill.text))?;
-            let regions = fill.regions.iter().map(|region| {
-                let after = region.after.as_ref();
-                row![
-                    region.start,
-                    region.sectors,
-                    after.map(|run| run.owner.to_string()),
-                    after.and_then(|run| run.path.as_deref())
-                ]
-            });
-            self.ranking(out, "Fill regions", Table::new(["start", "sectors", "after", "path"], regions))?;
+            out.line(format_args!("  {}", map_tables::fill(fill)))?;
+            self.ranking(out, "Fill regions", map_tables::fill_regions(fill))?;
         }
-        let repeats = map.repeats.iter().map(|repeat| {
-            let starts: Vec<_> = repeat.starts.iter().map(u64::to_string).collect();
-            row![repeat.starts.len(), repeat.sectors, starts.join(" "), repeat.files.join(", ")]
-        });
-        self.ranking(
-            out,
-            "Runs of files pressed more than once",
-            Table::new(["times", "sectors", "at", "files"], repeats),
-        )?;
-        let runs = map.runs.iter().filter(|run| self.all || run.owner == discdig::Owner::Unowned);
-        let runs = runs.map(|run| row![run.start, run.sectors, run.owner.to_string(), run.path.as_deref()]);
-        self.ranking(
-            out,
-            if self.all { "Runs" } else { "Unowned runs" },
-            Table::new(["start", "sectors", "owner", "path"], runs),
-        )
+        self.ranking(out, "Runs of files pressed more than once", map_tables::repeats(map))?;
+        self.ranking(out, if self.all { "Runs" } else { "Unowned runs" }, map_tables::runs(map, self.all))
     }
 
     fn kinds(&self, out: &mut Printer, map: &Kinds) -> Result<()> {
-        let mut kinds: Vec<_> = map.kinds.iter().map(|(&kind, &bytes)| (kind, bytes)).collect();
-        kinds.extend(
-            map.kinds_without_copies
-                .keys()
-                .filter(|kind| !map.kinds.contains_key(*kind))
-                .map(|&kind| (kind, 0)),
-        );
-        kinds.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
-        let has_copies = map.kinds != map.kinds_without_copies;
-        let rows = kinds.into_iter().map(|(kind, bytes)| {
-            let alone = has_copies.then(|| map.kinds_without_copies.get(kind).copied().unwrap_or(0));
-            row![kind, grouped(bytes), share(bytes, map.bytes), alone.map(grouped)]
-        });
-        out.section(
-            "Bytes by kind",
-            &Table::new(["kind", "bytes", "share", "without copies"], rows).without_empty_columns(),
-        )?;
-        let files = map
-            .unknown_files
-            .iter()
-            .map(|file| row![grouped(file.unknown), grouped(file.size), &file.head, &file.path]);
-        self.ranking(
-            out,
-            "Files with unknown bytes",
-            Table::new(["unknown", "size", "begins", "path"], files),
-        )?;
-        let groups = map
-            .unknown_groups
-            .iter()
-            .map(|group| row![&group.head, &group.text, group.files, grouped(group.bytes), &group.largest]);
-        self.ranking(
-            out,
-            "Unknown files by their first bytes",
-            Table::new(["begins", "as text", "files", "bytes", "largest"], groups),
-        )
+        out.section("Bytes by kind", &map_tables::kinds(map))?;
+        self.ranking(out, "Files with unknown bytes", map_tables::unknown_files(map))?;
+        self.ranking(out, "Unknown files by their first bytes", map_tables::unknown_groups(map))
     }
 }

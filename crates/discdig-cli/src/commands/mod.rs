@@ -14,6 +14,7 @@ mod hash;
 mod info;
 mod list;
 mod map;
+mod report;
 mod show;
 mod verify;
 
@@ -23,6 +24,7 @@ use discdig::Result;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Report(report::Report),
     Info(info::Info),
     Ls(list::List),
     Cat(show::Cat),
@@ -44,6 +46,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &mut Context) -> Result<Outcome> {
         match self {
+            Self::Report(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Ls(command) => command.run(context),
             Self::Cat(command) => command.run(context),

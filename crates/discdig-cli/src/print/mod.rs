@@ -2,6 +2,7 @@
 
 mod facts;
 pub mod markdown;
+pub mod map_tables;
 mod media;
 mod table;
 
@@ -11,6 +12,7 @@ use std::io::{self, BufWriter, Stdout, Write};
 
 use discdig::{Data, Error, Result, text};
 use serde::Serialize;
+pub use table::looks_numeric;
 
 use crate::progress::Bar;
 

@@ -55,7 +55,7 @@ fn one_line(cell: &Cell) -> String {
 }
 
 /// Numbers line up on the right, and so do those that a summary has written as `1,024` or `3.10%`.
-fn looks_numeric(cell: &Cell) -> bool {
+pub fn looks_numeric(cell: &Cell) -> bool {
     match cell {
         Cell::Text(text) => text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b',' | b'.' | b'%')),
         other => other.is_number() || *other == Cell::Empty,

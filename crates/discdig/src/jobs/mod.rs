@@ -14,6 +14,7 @@ mod info;
 mod inventory;
 mod list;
 pub mod map;
+pub mod report;
 mod verify;
 
 pub use both::Both;

@@ -90,7 +90,7 @@ impl Shape {
             },
             Media::Text(text) => Self::Text { syntax: text.syntax },
             Media::Table(table) => Self::Table { rows: table.rows.len() },
-            Media::File { .. } | Media::Several(_) => Self::File,
+            Media::Model(_) | Media::File { .. } | Media::Several(_) => Self::File,
         }
     }
 
