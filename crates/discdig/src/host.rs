@@ -25,8 +25,8 @@ impl Inputs {
 
     /// Every one so far, as canonical paths.
     pub fn all(&self) -> Vec<PathBuf> {
- self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
- }
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
 
     /// The input that `target`, a canonical path, is or lies inside.
     pub fn holding(&self, target: &Path) -> Option<PathBuf> {

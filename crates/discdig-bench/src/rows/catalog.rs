@@ -21,7 +21,10 @@ pub fn rows(bench: &mut Bench) -> Result<()> {
         for command in ["shared", "claims"] {
             let ours = run![&bench.discdig, command, "--catalog", &file];
             let [time] = bench.best_of([&mut || ours.time()])?;
-            let work = format!("`{command}`, whole, on {discs} discs and {} hashes ({size} MiB)", discs * HASHES_A_DISC);
+            let work = format!(
+                "`{command}`, whole, on {discs} discs and {} hashes ({size} MiB)",
+                discs * HASHES_A_DISC
+            );
             println!("| {work} | {:.3} s | | | | first line in 1 s |", time.as_secs_f64());
         }
     }
@@ -54,15 +57,27 @@ fn generate(file: &Path, discs: u64) -> Result<()> {
     REGISTRY.formats().flat_map(|format| format.checks).for_each(|check| tallies.add(check, 9, 9));
     for disc in 0..discs {
         let content = |index: u64| {
-            let (seed, folder) = if index < 100 { (disc % 10 * 100 + index, "System") } else { ((disc + 1) * HASHES_A_DISC + index, "Data") };
+            let (seed, folder) = if index < 100 {
+                (disc % 10 * 100 + index, "System")
+            } else {
+                ((disc + 1) * HASHES_A_DISC + index, "Data")
+            };
             let mut sha1 = Sha1([0; 20]);
             fastrand::Rng::with_seed(seed).fill(&mut sha1.0);
             let level = if index < 500 { Level::File } else { Level::Member };
-            Content { level, hashed: Hashed { sha1, size: 1 + seed, path: format!("{folder}/file{index}") }, copy: 0, format: None }
+            Content {
+                level,
+                hashed: Hashed { sha1, size: 1 + seed, path: format!("{folder}/file{index}") },
+                copy: 0,
+                format: None,
+            }
         };
         let contents = (0..HASHES_A_DISC).map(content).collect();
         let name = format!("Disc {disc}");
-        catalog.add(&name.clone(), Reading { name, contents, checks: tallies.iter().collect(), ..Reading::default() })?;
+        catalog.add(
+            &name.clone(),
+            Reading { name, contents, checks: tallies.iter().collect(), ..Reading::default() },
+        )?;
     }
     Ok(())
 }

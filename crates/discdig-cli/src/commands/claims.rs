@@ -15,7 +15,9 @@ const NAMES_SHOWN: usize = 8;
 
 /// Count every check across a collection as "held of exercised", in discs
 #[derive(Args)]
-#[command(after_help = "Examples:\n  discdig claims --catalog discs.db\n  discdig claims --catalog discs.db --published --markdown > claims.md\n  discdig claims --catalog discs.db --series")]
+#[command(
+    after_help = "Examples:\n  discdig claims --catalog discs.db\n  discdig claims --catalog discs.db --published --markdown > claims.md\n  discdig claims --catalog discs.db --series"
+)]
 pub struct Claims {
     /// Only the claims whose ids begin so, each with every disc's value
     #[arg(value_name = "ID")]
@@ -47,7 +49,9 @@ impl Claims {
         match &self.series {
             _ if self.markdown => self.markdown(out, &catalog),
             _ if self.baseline => out.media(catalog.baseline(self.published)?.into()),
-            Some(folder) if out.is_json => catalog.series(folder)?.iter().try_for_each(|release| out.json_line(release)),
+            Some(folder) if out.is_json => {
+                catalog.series(folder)?.iter().try_for_each(|release| out.json_line(release))
+            }
             Some(folder) => out.table(&series(&catalog.series(folder)?)),
             None if out.is_json => self.claims(&catalog)?.iter().try_for_each(|claim| out.json_line(claim)),
             None => self.print(out, &self.claims(&catalog)?),
@@ -63,14 +67,27 @@ impl Claims {
 
     fn print(&self, out: &mut Printer, claims: &[Claim]) -> Result<()> {
         let (exercised, idle): (Vec<_>, Vec<_>) = claims.iter().partition(|claim| claim.mark.exercised > 0);
-        let rows = exercised.iter().map(|claim| row![claim.before.map(|mark| mark.to_string()), claim.mark.to_string(), &claim.id, exceptions(claim)]);
+        let rows = exercised.iter().map(|claim| {
+            row![
+                claim.before.map(|mark| mark.to_string()),
+                claim.mark.to_string(),
+                &claim.id,
+                exceptions(claim)
+            ]
+        });
         out.table(&Table::new(["published", "held", "claim", "exceptions"], rows).without_empty_columns())?;
         for claim in exercised.iter().filter(|_| !self.ids.is_empty()) {
             let values = claim.discs.iter().map(|(disc, value)| row![disc, value.to_string()]);
-            out.section(&format!("{}: {}", claim.id, claim.statement), &Table::new(["disc", "value"], values))?;
+            out.section(
+                &format!("{}: {}", claim.id, claim.statement),
+                &Table::new(["disc", "value"], values),
+            )?;
         }
         if !idle.is_empty() {
-            out.line(format_args!("\nNot exercised: {}", idle.iter().map(|claim| &*claim.id).collect::<Vec<_>>().join(", ")))?;
+            out.line(format_args!(
+                "\nNot exercised: {}",
+                idle.iter().map(|claim| &*claim.id).collect::<Vec<_>>().join(", ")
+            ))?;
         }
         self.credits().try_for_each(|credit| out.line(format_args!("\n{credit}")))
     }
@@ -78,19 +95,38 @@ impl Claims {
     fn markdown(&self, out: &mut Printer, catalog: &Catalog) -> Result<()> {
         let mut marks = BTreeMap::new();
         let mut document = Document::default();
- document.paragraph("# Claims");
- document.paragraph("A mark counts the discs on which a claim held, of those that exercised it.");
+        document.paragraph("# Claims");
+        document.paragraph("A mark counts the discs on which a claim held, of those that exercised it.");
         for claim in self.claims(catalog)? {
             *marks.entry((claim.mark.exercised, claim.mark.held)).or_insert(0u64) += 1;
-            let mark = if claim.mark.exercised == 0 { "unverified".to_owned() } else { claim.mark.to_string() };
-            let before = claim.before.filter(|before| *before != claim.mark).map(|before| format!(" It was `[{before}]`."));
+            let mark =
+                if claim.mark.exercised == 0 { "unverified".to_owned() } else { claim.mark.to_string() };
+            let before = claim
+                .before
+                .filter(|before| *before != claim.mark)
+                .map(|before| format!(" It was `[{before}]`."));
             let exceptions = exceptions(&claim).map(|names| format!(" Not on {}.", escaped(&names)));
-            let values = listed(claim.discs.iter().filter(|(_, value)| value.held).map(|(disc, value)| format!("{disc} ({value})")));
+            let values = listed(
+                claim
+                    .discs
+                    .iter()
+                    .filter(|(_, value)| value.held)
+                    .map(|(disc, value)| format!("{disc} ({value})")),
+            );
             let values = values.map(|names| format!(" Held on {}.", escaped(&names)));
             let details = [before, exceptions, values].map(Option::unwrap_or_default).concat();
-            document.paragraph(&format!("**`[{mark}]`** {}: {}.{details}", escaped(&claim.id), escaped(&claim.statement)));
+            document.paragraph(&format!(
+                "**`[{mark}]`** {}: {}.{details}",
+                escaped(&claim.id),
+                escaped(&claim.statement)
+            ));
         }
-        let tally = marks.into_iter().rev().map(|((exercised, held), claims)| row![if exercised == 0 { "unverified".to_owned() } else { format!("{held} of {exercised}") }, claims]);
+        let tally = marks.into_iter().rev().map(|((exercised, held), claims)| {
+            row![
+                if exercised == 0 { "unverified".to_owned() } else { format!("{held} of {exercised}") },
+                claims
+            ]
+        });
         let releases = catalog.series(self.series.as_deref().unwrap_or(SYSTEM))?;
         document.table("The marks", &Table::new(["mark", "claims"], tally), usize::MAX);
         document.table("Baseline", &catalog.baseline(self.published)?, usize::MAX);
@@ -101,7 +137,8 @@ impl Claims {
 
     fn credits(&self) -> impl Iterator<Item = String> {
         let studies = published::studies().iter().filter(|study| self.published && !study.discs.is_empty());
-        studies.map(|study| format!("Published values are from {}, and were not measured here.", study.credit))
+        studies
+            .map(|study| format!("Published values are from {}, and were not measured here.", study.credit))
     }
 }
 
@@ -119,7 +156,15 @@ fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
 fn series(releases: &[Release]) -> Table {
     let rows = releases.iter().map(|release| {
         let Release { date, discs, files, changed, added, removed } = release;
-        row![date.as_ref(), *files, changed.len(), added.len(), removed.len(), listed(discs), listed(changed.iter().chain(added).chain(removed))]
+        row![
+            date.as_ref(),
+            *files,
+            changed.len(),
+            added.len(),
+            removed.len(),
+            listed(discs),
+            listed(changed.iter().chain(added).chain(removed))
+        ]
     });
     Table::new(["date", "files", "changed", "added", "removed", "discs", "differences"], rows)
 }

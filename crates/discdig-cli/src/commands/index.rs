@@ -29,15 +29,21 @@ impl Index {
             match &indexed {
                 _ if context.out.is_json => context.out.json_line(&indexed)?,
                 Indexed { outcome: catalog::Outcome::Unchanged, .. } => return Ok(()),
-                Indexed { path, damage: Some(damage), .. } => context.out.line(format_args!("damaged  {path}: {}: {}", damage.path, damage.message))?,
-                Indexed { path, disc, .. } => context.out.line(format_args!("indexed  {path} as {}", disc.as_deref().unwrap_or("no disc: it has no files")))?,
+                Indexed { path, damage: Some(damage), .. } => {
+                    context.out.line(format_args!("damaged  {path}: {}: {}", damage.path, damage.message))?
+                }
+                Indexed { path, disc, .. } => context.out.line(format_args!(
+                    "indexed  {path} as {}",
+                    disc.as_deref().unwrap_or("no disc: it has no files")
+                ))?,
             }
             context.out.flush()?;
             context.show_progress();
             Ok(())
         })?;
         let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
-        let [indexed, damaged, unchanged] = [catalog::Outcome::Indexed, catalog::Outcome::Damaged, catalog::Outcome::Unchanged].map(count);
+        let [indexed, damaged, unchanged] =
+            [catalog::Outcome::Indexed, catalog::Outcome::Damaged, catalog::Outcome::Unchanged].map(count);
         if !context.out.is_json {
             context.out.line(format_args!("{indexed} indexed, {damaged} damaged, {unchanged} unchanged"))?;
         }

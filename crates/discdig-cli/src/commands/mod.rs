@@ -2,8 +2,6 @@
 
 mod claims;
 mod context;
-mod index;
-mod shared;
 mod convert;
 mod diff;
 mod extract;
@@ -11,10 +9,12 @@ mod formats;
 mod generate;
 mod grep;
 mod hash;
+mod index;
 mod info;
 mod list;
 mod map;
 mod report;
+mod shared;
 mod show;
 mod verify;
 
@@ -37,8 +37,8 @@ pub enum Command {
     Grep(grep::Grep),
     Diff(diff::Diff),
     Index(index::Index),
- Shared(shared::Shared),
- Claims(claims::Claims),
+    Shared(shared::Shared),
+    Claims(claims::Claims),
     Formats(formats::Formats),
     Generate(generate::Generate),
 }
@@ -59,8 +59,8 @@ impl Command {
             Self::Grep(command) => command.run(context),
             Self::Diff(command) => command.run(context),
             Self::Index(command) => command.run(context),
-Self::Shared(command) => command.run(context),
-Self::Claims(command) => command.run(context),
+            Self::Shared(command) => command.run(context),
+            Self::Claims(command) => command.run(context),
             Self::Generate(command) => command.run(context),
             Self::Formats(command) => command.run(context),
         }

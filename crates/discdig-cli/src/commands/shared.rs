@@ -16,7 +16,9 @@ const PLACES_SHOWN: usize = 10;
 
 /// List what occurs on several discs: files, members, and film or sound payloads
 #[derive(Args)]
-#[command(after_help = "Examples:\n  discdig shared --catalog discs.db --core\n  discdig shared --catalog discs.db --level payload --disc wolfenstein\n  discdig shared --catalog discs.db theirs/sha1-all.txt")]
+#[command(
+    after_help = "Examples:\n  discdig shared --catalog discs.db --core\n  discdig shared --catalog discs.db --level payload --disc wolfenstein\n  discdig shared --catalog discs.db theirs/sha1-all.txt"
+)]
 pub struct Shared {
     /// Other people's hash lists, each standing for one disc
     #[arg(value_name = "LIST", required_unless_present = "catalog")]
@@ -51,7 +53,12 @@ impl Shared {
         let mut totals: BTreeMap<Level, [u64; 4]> = BTreeMap::new();
         catalog.shared(&lists, &filter, |shared| {
             let (size, core) = (shared.size.unwrap_or(0), u64::from(shared.is_core));
-            totals.entry(shared.level).or_default().iter_mut().zip([1, size, core, core * size]).for_each(|(total, more)| *total += more);
+            totals
+                .entry(shared.level)
+                .or_default()
+                .iter_mut()
+                .zip([1, size, core, core * size])
+                .for_each(|(total, more)| *total += more);
             if out.is_json { out.json_line(&shared) } else { print(out, &shared) }
         })?;
         if !out.is_json {
@@ -70,7 +77,10 @@ fn read_list(context: &mut Context, path: &PathBuf) -> Result<HashList> {
     let scope = context.open([path])?;
     let list = HashList::read(&scope.roots()[0])?;
     if let Some(first) = list.unread_lines.first() {
-        let message = format!("{} with no SHA-1 left out, from line {first}", counted(list.unread_lines.len() as u64, "line"));
+        let message = format!(
+            "{} with no SHA-1 left out, from line {first}",
+            counted(list.unread_lines.len() as u64, "line")
+        );
         scope.roots()[0].report(Finding::note("list.unread-lines", message));
     }
     Ok(list)
@@ -80,7 +90,11 @@ fn print(out: &mut Printer, shared: &catalog::Shared) -> Result<()> {
     let size = shared.size.map(|size| format!(", {}", counted(size, "byte"))).unwrap_or_default();
     let all = if shared.is_core { "all " } else { "" };
     out.line(format_args!("{} {}{size}, on {all}{} discs", shared.sha1, shared.level.name(), shared.discs))?;
-    shared.places.iter().take(PLACES_SHOWN).try_for_each(|place| out.line(format_args!("  {}: {}", place.disc, place.path)))?;
+    shared
+        .places
+        .iter()
+        .take(PLACES_SHOWN)
+        .try_for_each(|place| out.line(format_args!("  {}: {}", place.disc, place.path)))?;
     match shared.places.len().saturating_sub(PLACES_SHOWN) {
         0 => Ok(()),
         more => out.line(format_args!("  and {more} more")),

@@ -1,8 +1,8 @@
 //! Standard output: plain aligned text, or JSON. Text from a disc never reaches a terminal as a control code.
 
 mod facts;
-pub mod markdown;
 pub mod map_tables;
+pub mod markdown;
 mod media;
 mod table;
 

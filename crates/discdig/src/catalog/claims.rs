@@ -20,7 +20,10 @@ pub struct Mark {
 
 impl Mark {
     fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
-        values.fold(Self::default(), |mark, value| Self { held: mark.held + u64::from(value.held), exercised: mark.exercised + 1 })
+        values.fold(Self::default(), |mark, value| Self {
+            held: mark.held + u64::from(value.held),
+            exercised: mark.exercised + 1,
+        })
     }
 }
 
@@ -88,8 +91,16 @@ impl Catalog {
     pub fn claims(&self, with_published: bool) -> Result<Vec<Claim>> {
         let discs = self.discs()?;
         let names: HashMap<_, _> = discs.iter().map(|disc| (disc.id, &disc.name)).collect();
-        let blank = |id: &str, statement: &str| Claim { id: id.into(), statement: statement.into(), mark: Mark::default(), before: None, discs: BTreeMap::new() };
-        let stored = self.rows("SELECT id, statement FROM claim", [], |row| Ok(blank(row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?)))?;
+        let blank = |id: &str, statement: &str| Claim {
+            id: id.into(),
+            statement: statement.into(),
+            mark: Mark::default(),
+            before: None,
+            discs: BTreeMap::new(),
+        };
+        let stored = self.rows("SELECT id, statement FROM claim", [], |row| {
+            Ok(blank(row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?))
+        })?;
         let mut claims: BTreeMap<_, _> = stored.into_iter().map(|claim| (claim.id.clone(), claim)).collect();
 
         // Of a disc's several images, a sound one speaks for it before a damaged one, and then the fuller test.
@@ -97,30 +108,46 @@ impl Catalog {
                    WHERE disc NOT NULL ORDER BY damaged";
         let mut is_sound = HashMap::new();
         self.rows(sql, [], |row| {
-            let (disc, value, damaged) = (row.get::<_, i64>(1)?, Value::counted(unsigned(row, 2)?, unsigned(row, 3)?), row.get::<_, bool>(4)?);
+            let (disc, value, damaged) = (
+                row.get::<_, i64>(1)?,
+                Value::counted(unsigned(row, 2)?, unsigned(row, 3)?),
+                row.get::<_, bool>(4)?,
+            );
             let is_outranked = *is_sound.entry(disc).or_insert(!damaged) && damaged;
-            if let Some((claim, &name)) = claims.get_mut(row.get_ref(0)?.as_str()?).zip(names.get(&disc)).filter(|_| !is_outranked) {
+            if let Some((claim, &name)) =
+                claims.get_mut(row.get_ref(0)?.as_str()?).zip(names.get(&disc)).filter(|_| !is_outranked)
+            {
                 let kept = claim.discs.entry(name.clone()).or_insert(value);
                 *kept = if value.total > kept.total { value } else { *kept };
             }
             Ok(())
         })?;
 
-        let checks = REGISTRY.formats().flat_map(|format| format.checks).chain(REGISTRY.surveys().flat_map(|survey| survey.checks));
+        let checks = REGISTRY
+            .formats()
+            .flat_map(|format| format.checks)
+            .chain(REGISTRY.surveys().flat_map(|survey| survey.checks));
         for check in checks.filter(|_| with_published) {
-            let values: Vec<_> = published::discs().filter_map(|disc| Some((&disc.name, published_value(*disc.checks.get(check.id)?)))).collect();
+            let values: Vec<_> = published::discs()
+                .filter_map(|disc| Some((&disc.name, published_value(*disc.checks.get(check.id)?))))
+                .collect();
             if values.is_empty() && !claims.contains_key(check.id) {
                 continue;
             }
             let claim = claims.entry(check.id.to_owned()).or_insert_with(|| blank(check.id, check.statement));
             claim.before = Some(Mark::of(values.iter().map(|(_, value)| value)));
             for (name, value) in values {
-                if !discs.iter().any(|disc| disc.published_as.as_ref() == Some(name) && claim.discs.contains_key(&disc.name)) {
+                if !discs.iter().any(|disc| {
+                    disc.published_as.as_ref() == Some(name) && claim.discs.contains_key(&disc.name)
+                }) {
                     claim.discs.insert(format!("{name} (published)"), value);
                 }
             }
         }
-        Ok(claims.into_values().map(|claim| Claim { mark: Mark::of(claim.discs.values()), ..claim }).collect())
+        Ok(claims
+            .into_values()
+            .map(|claim| Claim { mark: Mark::of(claim.discs.values()), ..claim })
+            .collect())
     }
 }
 

@@ -44,7 +44,12 @@ pub enum Outcome {
 impl Catalog {
     /// Indexes the images at and under `paths`, and passes each to `tell` as soon as it is stored. A folder
     /// with no image in it is indexed as one extracted disc.
-    pub fn index(&mut self, options: &Options, paths: &[PathBuf], mut tell: impl FnMut(Indexed) -> Result<()>) -> Result<()> {
+    pub fn index(
+        &mut self,
+        options: &Options,
+        paths: &[PathBuf],
+        mut tell: impl FnMut(Indexed) -> Result<()>,
+    ) -> Result<()> {
         // An image is read again when a later version, or other options, may make more of it.
         let reader = format!("discdig {} {:?}", env!("CARGO_PKG_VERSION"), options.settings);
         let known = self.stamps(&reader)?;
@@ -66,7 +71,8 @@ struct Indexer<'a> {
 
 impl Indexer<'_> {
     fn path(&mut self, given: &Path) -> Result<()> {
-        let path = std::fs::canonicalize(given).map_err(|error| Error::input(error).in_path(&given.to_string_lossy()))?;
+        let path = std::fs::canonicalize(given)
+            .map_err(|error| Error::input(error).in_path(&given.to_string_lossy()))?;
         if !self.is_changed(&path, &[])? {
             return Ok(());
         }
@@ -86,11 +92,12 @@ impl Indexer<'_> {
             let dump = Candidate { path, members: vec![String::new()], bytes: 0 };
             return if self.is_changed(&dump.path, &files)? { self.read(&dump, &files) } else { Ok(()) };
         }
-        let (large, small): (Vec<_>, Vec<_>) = candidates.iter().partition(|candidate| candidate.bytes >= LARGE);
+        let (large, small): (Vec<_>, Vec<_>) =
+            candidates.iter().partition(|candidate| candidate.bytes >= LARGE);
         for batch in small.chunks(8 * rayon::current_num_threads()) {
             // Stored in order, so that the names of the discs do not depend on the threads.
             let options = self.options;
-let read: Vec<_> = batch.par_iter().map(|candidate| images(options, candidate, &[])).collect();
+            let read: Vec<_> = batch.par_iter().map(|candidate| images(options, candidate, &[])).collect();
             batch.iter().zip(read).try_for_each(|(candidate, images)| self.store(candidate, &images))?;
         }
         large.into_iter().try_for_each(|candidate| self.read(candidate, &[]))
@@ -117,39 +124,51 @@ let read: Vec<_> = batch.par_iter().map(|candidate| images(options, candidate, &
         images.iter().zip(discs).try_for_each(|(image, disc)| {
             let damage = first_damage(&image.reading).cloned();
             let outcome = if damage.is_some() { Outcome::Damaged } else { Outcome::Indexed };
-            (self.tell)(Indexed { path: format!("{path}/{}", image.member).trim_end_matches('/').to_owned(), outcome, disc, damage })
+            (self.tell)(Indexed {
+                path: format!("{path}/{}", image.member).trim_end_matches('/').to_owned(),
+                outcome,
+                disc,
+                damage,
+            })
         })
     }
 }
 
-    fn images(options: &Options, candidate: &Candidate, files: &[PathBuf]) -> Vec<Image> {
-        candidate.members.iter().map(|member| image(options, &candidate.path, member, files)).collect()
-    }
+fn images(options: &Options, candidate: &Candidate, files: &[PathBuf]) -> Vec<Image> {
+    candidate.members.iter().map(|member| image(options, &candidate.path, member, files)).collect()
+}
 
-    fn image(options: &Options, path: &Path, member: &str, files: &[PathBuf]) -> Image {
-        let whole = if member.is_empty() { path.to_owned() } else { path.join(member) };
-        let name = if path.is_dir() { whole.file_name() } else { whole.file_stem() }.unwrap_or_default().to_string_lossy().into_owned();
-        // Stamped before they are read, so that a file which changes meanwhile is read again.
-        let mut sources: Vec<_> = if files.is_empty() { vec![Stamp::of(path)] } else { files.iter().map(|file| Stamp::of(file)).collect() };
-        let mut read = || {
-            let scope = options.open([&whole])?;
-            if files.is_empty() {
-                scope.roots()[0].layers();
-                sources.extend(Inputs::of(scope.session())?.all().iter().map(|input| Stamp::of(input)));
-            }
-            Reading::of(&scope, name.clone())
-        };
-        let reading = read().unwrap_or_else(|error| {
-            let mut finding = Finding::damage("file.unreadable", error.to_string());
-            finding.path.clone_from(&name);
-            Reading { findings: vec![finding], ..Reading::default() }
-        });
-        // What a damaged image lacks, such as a track or a parent, may yet turn up beside it.
-        if files.is_empty() && first_damage(&reading).is_some() {
-            sources.extend(path.parent().map(Stamp::of));
+fn image(options: &Options, path: &Path, member: &str, files: &[PathBuf]) -> Image {
+    let whole = if member.is_empty() { path.to_owned() } else { path.join(member) };
+    let name = if path.is_dir() { whole.file_name() } else { whole.file_stem() }
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
+    // Stamped before they are read, so that a file which changes meanwhile is read again.
+    let mut sources: Vec<_> = if files.is_empty() {
+        vec![Stamp::of(path)]
+    } else {
+        files.iter().map(|file| Stamp::of(file)).collect()
+    };
+    let mut read = || {
+        let scope = options.open([&whole])?;
+        if files.is_empty() {
+            scope.roots()[0].layers();
+            sources.extend(Inputs::of(scope.session())?.all().iter().map(|input| Stamp::of(input)));
         }
-        Image { member: member.to_owned(), sources, reading }
+        Reading::of(&scope, name.clone())
+    };
+    let reading = read().unwrap_or_else(|error| {
+        let mut finding = Finding::damage("file.unreadable", error.to_string());
+        finding.path.clone_from(&name);
+        Reading { findings: vec![finding], ..Reading::default() }
+    });
+    // What a damaged image lacks, such as a track or a parent, may yet turn up beside it.
+    if files.is_empty() && first_damage(&reading).is_some() {
+        sources.extend(path.parent().map(Stamp::of));
     }
+    Image { member: member.to_owned(), sources, reading }
+}
 
 fn first_damage(reading: &Reading) -> Option<&Finding> {
     reading.findings.iter().find(|finding| finding.severity == Severity::Damage)

@@ -28,7 +28,8 @@ impl HashList {
             }
         }
         if list.files.is_empty() {
-            return Err(Error::usage("no line of it begins or ends with a SHA-1 of 40 hexadecimal digits").in_path(node.address()));
+            return Err(Error::usage("no line of it begins or ends with a SHA-1 of 40 hexadecimal digits")
+                .in_path(node.address()));
         }
         Ok(list)
     }

@@ -107,7 +107,10 @@ impl Catalog {
     /// Opens a catalogue that is there.
     pub fn open(path: &Path) -> Result<Self> {
         if !path.exists() {
-            return Err(Error::usage(format!("there is no catalogue {}; `discdig index` makes one", path.display())));
+            return Err(Error::usage(format!(
+                "there is no catalogue {}; `discdig index` makes one",
+                path.display()
+            )));
         }
         Self::connect(path, OpenFlags::empty())?.accept()
     }
@@ -139,9 +142,14 @@ impl Catalog {
     /// The baseline table: a row for each disc that has one and, if asked, for each published disc.
     pub fn baseline(&self, with_published: bool) -> Result<Table> {
         let sql = "SELECT disc.name, baseline.name, value FROM baseline JOIN disc ON disc.id = disc ORDER BY disc.name, position";
-        let mut cells: Vec<(String, &str, String, String)> = self.rows(sql, [], |row| Ok((row.get(0)?, "measured", row.get(1)?, row.get(2)?)))?;
+        let mut cells: Vec<(String, &str, String, String)> =
+            self.rows(sql, [], |row| Ok((row.get(0)?, "measured", row.get(1)?, row.get(2)?)))?;
         for disc in crate::published::discs().filter(|_| with_published) {
-            cells.extend(disc.baseline.iter().map(|(column, value)| (disc.name.clone(), "published", column.clone(), value.clone())));
+            cells.extend(
+                disc.baseline
+                    .iter()
+                    .map(|(column, value)| (disc.name.clone(), "published", column.clone(), value.clone())),
+            );
         }
         let mut columns = vec!["disc".to_owned(), "source".to_owned()];
         for (.., column, _) in &cells {
@@ -150,16 +158,24 @@ impl Catalog {
             }
         }
         let rows = cells.chunk_by(|a, b| (&a.0, a.1) == (&b.0, b.1)).map(|own| {
-            let value = |column: &String| Cell::from(own.iter().find(|cell| cell.2 == *column).map(|cell| &cell.3));
-            [own[0].0.as_str().into(), own[0].1.into()].into_iter().chain(columns[2..].iter().map(value)).collect()
+            let value =
+                |column: &String| Cell::from(own.iter().find(|cell| cell.2 == *column).map(|cell| &cell.3));
+            [own[0].0.as_str().into(), own[0].1.into()]
+                .into_iter()
+                .chain(columns[2..].iter().map(value))
+                .collect()
         });
         Ok(Table { rows: rows.collect(), columns: columns.into_iter().map(Into::into).collect() })
     }
 
     fn connect(path: &Path, flags: OpenFlags) -> Result<Self> {
         // Writable even for a query, so that the journal of a run that was killed can be rolled back.
-        let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX);
-        let catalog = Self { connection: connection.map_err(|error| unreadable(path, &error))?, path: path.to_owned() };
+        let connection = Connection::open_with_flags(
+            path,
+            flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        );
+        let catalog =
+            Self { connection: connection.map_err(|error| unreadable(path, &error))?, path: path.to_owned() };
         catalog.read(|connection| {
             connection.busy_timeout(PATIENCE)?;
             connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536")
@@ -168,16 +184,21 @@ impl Catalog {
     }
 
     fn is_blank(&self) -> Result<bool> {
-        let sql = "SELECT NOT EXISTS (SELECT 1 FROM sqlite_schema) AND application_id = 0 AND user_version = 0
+        let sql =
+            "SELECT NOT EXISTS (SELECT 1 FROM sqlite_schema) AND application_id = 0 AND user_version = 0
                    FROM pragma_application_id, pragma_user_version";
         self.read(|connection| connection.query_row(sql, [], |row| row.get(0)))
     }
 
     fn accept(self) -> Result<Self> {
         let sql = "SELECT application_id, user_version FROM pragma_application_id, pragma_user_version";
-        let refusal = match self.read(|connection| connection.query_row(sql, [], |row| Ok((row.get(0)?, row.get(1)?))))? {
+        let refusal = match self
+            .read(|connection| connection.query_row(sql, [], |row| Ok((row.get(0)?, row.get(1)?))))?
+        {
             (APPLICATION_ID, VERSION) => return Ok(self),
-            (APPLICATION_ID, version) => format!("its schema is version {version}, and this discdig reads version {VERSION}"),
+            (APPLICATION_ID, version) => {
+                format!("its schema is version {version}, and this discdig reads version {VERSION}")
+            }
             _ => "it is not a discdig catalogue".to_owned(),
         };
         Err(Error::usage(format!("{}: {refusal}; it was left as it is", self.path.display())))
@@ -187,7 +208,12 @@ impl Catalog {
         read(&self.connection).map_err(|error| unreadable(&self.path, &error))
     }
 
-    fn rows<T>(&self, sql: &str, parameters: impl Params, each: impl FnMut(&Row<'_>) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    fn rows<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        each: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         self.read(|connection| connection.prepare_cached(sql)?.query_map(parameters, each)?.collect())
     }
 

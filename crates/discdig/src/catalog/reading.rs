@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use discdig_core::media::Table;
 use discdig_core::walk::{Job, Step};
-use discdig_core::{Claim, Data, Facts, Finding, Media, Node, Owner, Plan, Purpose, Result, Scan, Scope, Tally};
+use discdig_core::{
+    Claim, Data, Facts, Finding, Media, Node, Owner, Plan, Purpose, Result, Scan, Scope, Tally,
+};
 
 use super::Level;
 use crate::jobs::{self, Both, Hashed, Inventory, Record, Sha1};
@@ -57,15 +59,20 @@ impl Reading {
     pub fn of(scope: &Scope, name: String) -> Result<Self> {
         let root = &scope.roots()[0];
         let job = Both(&Inventory(scope), &PlanningCopies);
-        let (verdict, records) = jobs::examine(scope, Purpose::Report, &job, (Some(Inventory::START), Some(())))?;
-        let mut contents: Vec<_> = records.into_iter().filter_map(|(record, _)| record).flat_map(contents).collect();
+        let (verdict, records) =
+            jobs::examine(scope, Purpose::Report, &job, (Some(Inventory::START), Some(())))?;
+        let mut contents: Vec<_> =
+            records.into_iter().filter_map(|(record, _)| record).flat_map(contents).collect();
         contents.extend(copies(root)?);
         let files = contents.iter().filter(|content| content.level == Level::File);
         Ok(Self {
             name,
             is_name_certain: false,
             layers: root.formats().map(|format| format.id).collect(),
-            bytes: root.layout().and(root.content().ok()).map_or_else(|| files.map(|file| file.hashed.size).sum(), |content| content.len()),
+            bytes: root
+                .layout()
+                .and(root.content().ok())
+                .map_or_else(|| files.map(|file| file.hashed.size).sum(), |content| content.len()),
             facts: root.facts()?,
             published_as: published::recognise(root).map(|(_, disc)| disc.name.as_str()),
             baseline: baseline(root)?,
@@ -91,18 +98,31 @@ impl Reading {
 fn contents(record: Record) -> impl Iterator<Item = Content> {
     let Record { path, size, format, .. } = record;
     let level = if record.level == jobs::Level::Member { Level::Member } else { Level::File };
-    let own = record.sha1.map(|sha1| Content { level, hashed: Hashed { sha1, size, path: path.clone() }, copy: 0, format });
+    let own = record.sha1.map(|sha1| Content {
+        level,
+        hashed: Hashed { sha1, size, path: path.clone() },
+        copy: 0,
+        format,
+    });
     let payloads = record.payloads.into_iter().map(move |payload| {
-        let hashed = Hashed { sha1: payload.sha1, size: payload.size, path: format!("{path}#{}", payload.name) };
+        let hashed =
+            Hashed { sha1: payload.sha1, size: payload.size, path: format!("{path}#{}", payload.name) };
         Content { level: Level::Payload, hashed, copy: 0, format }
     });
     own.into_iter().chain(payloads)
 }
 
 fn baseline(root: &Node) -> Result<Vec<(String, String)>> {
-    let Some(Media::Table(Table { columns, rows })) = root.salvage(views::of_node(root, BASELINE).transpose())?.flatten() else { return Ok(Vec::new()) };
+    let Some(Media::Table(Table { columns, rows })) =
+        root.salvage(views::of_node(root, BASELINE).transpose())?.flatten()
+    else {
+        return Ok(Vec::new());
+    };
     let cells = columns.iter().zip(rows.iter().flatten());
-    Ok(cells.map(|(column, cell)| (column.to_string(), cell.to_string())).filter(|(column, _)| column != "disc").collect())
+    Ok(cells
+        .map(|(column, cell)| (column.to_string(), cell.to_string()))
+        .filter(|(column, _)| column != "disc")
+        .collect())
 }
 
 fn further_copies(disc: &Node) -> impl Iterator<Item = &Claim> {
@@ -125,7 +145,11 @@ struct CopyHashes(Vec<Range<u64>>);
 
 impl CopyHashes {
     fn of(disc: &Node) -> Self {
-        Self(further_copies(disc).map(|claim| claim.range.start..claim.range.start.saturating_add(claim.used)).collect())
+        Self(
+            further_copies(disc)
+                .map(|claim| claim.range.start..claim.range.start.saturating_add(claim.used))
+                .collect(),
+        )
     }
 }
 

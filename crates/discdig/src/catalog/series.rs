@@ -35,17 +35,23 @@ impl Catalog {
                    WHERE disc = ?1 AND level = 'file' AND copy = 0 AND lower(substr(path, 1, length(?2))) = ?2";
         let mut trees: BTreeMap<Tree, Vec<_>> = BTreeMap::new();
         for disc in self.discs()? {
-            let tree = Tree::from_iter(self.rows(sql, (disc.id, &prefix), |row| Ok((row.get(0)?, row.get(1)?)))?);
+            let tree =
+                Tree::from_iter(self.rows(sql, (disc.id, &prefix), |row| Ok((row.get(0)?, row.get(1)?)))?);
             if !tree.is_empty() {
                 trees.entry(tree).or_default().push(disc);
             }
         }
-        let mut dated: Vec<_> = trees.into_iter().map(|(tree, discs)| (discs.iter().filter_map(|disc| disc.date.clone()).min(), tree, discs)).collect();
+        let mut dated: Vec<_> = trees
+            .into_iter()
+            .map(|(tree, discs)| (discs.iter().filter_map(|disc| disc.date.clone()).min(), tree, discs))
+            .collect();
         dated.sort_by_key(|(date, _, discs)| (date.is_none(), date.clone(), discs[0].name.clone()));
         let releases = dated.iter().enumerate().map(|(index, (date, tree, discs))| {
             let earlier = &dated[index.saturating_sub(1)].1;
-            let only_in = |a: &Tree, b: &Tree| a.keys().filter(|path| !b.contains_key(*path)).cloned().collect();
-            let changed = tree.iter().filter(|(path, sha1)| earlier.get(*path).is_some_and(|old| old != *sha1));
+            let only_in =
+                |a: &Tree, b: &Tree| a.keys().filter(|path| !b.contains_key(*path)).cloned().collect();
+            let changed =
+                tree.iter().filter(|(path, sha1)| earlier.get(*path).is_some_and(|old| old != *sha1));
             Release {
                 date: date.clone(),
                 discs: discs.iter().map(|disc| disc.name.clone()).collect(),

@@ -53,15 +53,34 @@ impl Catalog {
     /// Everywhere that bytes with this hash occur, at any level.
     pub fn places(&self, sha1: Sha1) -> Result<Vec<Place>> {
         let each = Level::ALL.map(|level| self.occurrences(level, &sha1.to_string()));
-        Ok(each.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().map(|(_, place)| place).collect())
+        Ok(each
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .map(|(_, place)| place)
+            .collect())
     }
 
     /// Passes each crossing among the discs and the `lists` to `each`, by level and hash, as it is found.
     /// Empty files cross nothing.
-    pub fn shared(&self, lists: &[HashList], filter: &Filter, mut each: impl FnMut(Shared) -> Result<()>) -> Result<()> {
-        let names: Vec<_> = self.discs()?.into_iter().map(|disc| disc.name).chain(lists.iter().map(|list| list.name.clone())).collect();
+    pub fn shared(
+        &self,
+        lists: &[HashList],
+        filter: &Filter,
+        mut each: impl FnMut(Shared) -> Result<()>,
+    ) -> Result<()> {
+        let names: Vec<_> = self
+            .discs()?
+            .into_iter()
+            .map(|disc| disc.name)
+            .chain(lists.iter().map(|list| list.name.clone()))
+            .collect();
         if names.len() < 2 {
-            return Err(Error::usage(format!("it takes two discs or lists to share anything, and there are {}", names.len())));
+            return Err(Error::usage(format!(
+                "it takes two discs or lists to share anything, and there are {}",
+                names.len()
+            )));
         }
         let required = filter.discs.iter().map(|part| one_named(&names, part)).collect::<Result<Vec<_>>>()?;
         let path = filter.path.as_deref().map(str::to_lowercase);
@@ -73,14 +92,29 @@ impl Catalog {
             let is_wanted = discs >= if filter.core { names.len() } else { 2 }
                 && size != Some(0)
                 && required.iter().all(|name| places.iter().any(|place| place.disc == **name))
-                && path.as_ref().is_none_or(|part| places.iter().any(|place| place.path.to_lowercase().contains(part)));
-            if is_wanted { each(Shared { level, sha1: sha1.to_owned(), size, discs, is_core: discs == names.len(), places }) } else { Ok(()) }
+                && path
+                    .as_ref()
+                    .is_none_or(|part| places.iter().any(|place| place.path.to_lowercase().contains(part)));
+            if is_wanted {
+                each(Shared {
+                    level,
+                    sha1: sha1.to_owned(),
+                    size,
+                    discs,
+                    is_core: discs == names.len(),
+                    places,
+                })
+            } else {
+                Ok(())
+            }
         };
 
         for level in Level::ALL.into_iter().filter(|&level| filter.level.is_none_or(|only| only == level)) {
             let mut listed = if level == Level::File { by_hash(lists) } else { Listed::new() };
             let least = if filter.core { names.len() - lists.len() } else { 2 };
-            let mut give = |sha1: &str, extra: Vec<_>| crossing(level, sha1, [self.occurrences(level, sha1)?, extra].concat());
+            let mut give = |sha1: &str, extra: Vec<_>| {
+                crossing(level, sha1, [self.occurrences(level, sha1)?, extra].concat())
+            };
             self.each_repeated(level, least.max(1), |sha1| {
                 while let Some(entry) = listed.first_entry().filter(|entry| entry.key().as_str() < sha1) {
                     let (earlier, extra) = entry.remove_entry();
@@ -94,8 +128,14 @@ impl Catalog {
     }
 
     /// Each hash that is on at least `discs` discs, in order. It reads the index alone, and sorts nothing.
-    fn each_repeated(&self, level: Level, discs: usize, mut each: impl FnMut(&str) -> Result<()>) -> Result<()> {
-        let sql = "SELECT sha1, disc FROM content INDEXED BY content_by_hash WHERE level = ? ORDER BY sha1, disc";
+    fn each_repeated(
+        &self,
+        level: Level,
+        discs: usize,
+        mut each: impl FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
+        let sql =
+            "SELECT sha1, disc FROM content INDEXED BY content_by_hash WHERE level = ? ORDER BY sha1, disc";
         self.read(|connection| {
             let mut statement = connection.prepare(sql)?;
             let mut rows = statement.query([level.name()])?;
@@ -120,8 +160,11 @@ impl Catalog {
     }
 
     fn occurrences(&self, level: Level, sha1: &str) -> Result<Vec<(Option<u64>, Place)>> {
-        let sql = "SELECT size, name, path FROM content JOIN disc ON disc.id = disc WHERE level = ? AND sha1 = ?";
-        self.rows(sql, [level.name(), sha1], |row| Ok((Some(unsigned(row, 0)?), Place { disc: row.get(1)?, path: row.get(2)? })))
+        let sql =
+            "SELECT size, name, path FROM content JOIN disc ON disc.id = disc WHERE level = ? AND sha1 = ?";
+        self.rows(sql, [level.name(), sha1], |row| {
+            Ok((Some(unsigned(row, 0)?), Place { disc: row.get(1)?, path: row.get(2)? }))
+        })
     }
 }
 
@@ -129,7 +172,10 @@ fn by_hash(lists: &[HashList]) -> Listed {
     let mut listed = Listed::new();
     for list in lists {
         for (sha1, size, path) in &list.files {
-            listed.entry(sha1.to_string()).or_default().push((*size, Place { disc: list.name.clone(), path: path.clone() }));
+            listed
+                .entry(sha1.to_string())
+                .or_default()
+                .push((*size, Place { disc: list.name.clone(), path: path.clone() }));
         }
     }
     listed
@@ -137,10 +183,13 @@ fn by_hash(lists: &[HashList]) -> Listed {
 
 /// The disc that is called `part`, or else the only one that has it in its name.
 fn one_named<'a>(names: &'a [String], part: &str) -> Result<&'a String> {
-    let matching: Vec<_> = names.iter().filter(|name| name.to_lowercase().contains(&part.to_lowercase())).collect();
+    let matching: Vec<_> =
+        names.iter().filter(|name| name.to_lowercase().contains(&part.to_lowercase())).collect();
     match (names.iter().find(|name| *name == part), &matching[..]) {
         (Some(name), _) | (None, &[name]) => Ok(name),
         (None, []) => Err(Error::usage(format!("no disc has `{part}` in its name"))),
-        (None, [a, b, ..]) => Err(Error::usage(format!("`{part}` could be {a} or {b}; give more of the name"))),
+        (None, [a, b, ..]) => {
+            Err(Error::usage(format!("`{part}` could be {a} or {b}; give more of the name")))
+        }
     }
 }

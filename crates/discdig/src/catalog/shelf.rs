@@ -10,7 +10,8 @@ use crate::{Options, host};
 /// Every file under `path`, in order. As everywhere, a link to a folder is not followed.
 pub(super) fn files(path: &Path) -> Result<Vec<PathBuf>> {
     let unreadable = |error| Error::input(error).in_path(&path.to_string_lossy());
-    let mut entries = fs::read_dir(path).and_then(Iterator::collect::<std::io::Result<Vec<_>>>).map_err(unreadable)?;
+    let mut entries =
+        fs::read_dir(path).and_then(Iterator::collect::<std::io::Result<Vec<_>>>).map_err(unreadable)?;
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut found = Vec::new();
     for entry in entries {
@@ -39,7 +40,10 @@ pub(super) fn candidates(options: &Options, files: &[PathBuf]) -> Result<Vec<Can
     for siblings in files.chunk_by(|a, b| a.parent() == b.parent()) {
         let folder = options.open(siblings[0].parent())?;
         for path in siblings {
-            let node = path.file_name().map(|name| folder.roots()[0].child(host::name_of(name).as_str())).transpose()?;
+            let node = path
+                .file_name()
+                .map(|name| folder.roots()[0].child(host::name_of(name).as_str()))
+                .transpose()?;
             found.extend(node.flatten().and_then(|node| candidate(path, &node)));
         }
     }

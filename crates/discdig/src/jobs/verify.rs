@@ -19,8 +19,8 @@ pub struct Verdict {
     /// The findings, the worst first.
     pub findings: Vec<Finding>,
     /// If the one root appears to be a published disc, those figures against the measured ones.
- #[serde(skip_serializing_if = "Option::is_none")]
- pub published: Option<Comparison>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub published: Option<Comparison>,
     /// The surveys that met a subject. They are kept with the scope, so their views cost no further reading.
     #[serde(skip)]
     pub surveys: Vec<&'static SurveyEntry>,

@@ -8,11 +8,11 @@ use discdig_core::{Facts, Node, Tallies, row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-
 const FILES: [&str; 3] = [include_str!("3do.toml"), include_str!("xenosaga.toml"), include_str!("aska.toml")];
 
-static STUDIES: LazyLock<Vec<Study>> =
-    LazyLock::new(|| FILES.iter().map(|text| toml::from_str(text).expect("a test parses the built-in files")).collect());
+static STUDIES: LazyLock<Vec<Study>> = LazyLock::new(|| {
+    FILES.iter().map(|text| toml::from_str(text).expect("a test parses the built-in files")).collect()
+});
 
 /// One body of research.
 #[derive(Debug, Deserialize)]
@@ -83,7 +83,8 @@ pub fn discs() -> impl Iterator<Item = &'static Disc> {
 pub fn recognise(node: &Node) -> Option<(&'static Study, &'static Disc)> {
     let (format, bytes) = (node.layout().and(node.format())?.id, node.content().ok()?.len());
     let is_it = |disc: &Disc| {
-        let has_files = || disc.files.iter().all(|(path, &size)| node.find(path).is_ok_and(|file| file.size() == size));
+        let has_files =
+            || disc.files.iter().all(|(path, &size)| node.find(path).is_ok_and(|file| file.size() == size));
         disc.format == format && disc.bytes.is_none_or(|own| own == bytes) && has_files()
     };
     studies().iter().find_map(|study| Some((study, study.discs.iter().find(|disc| is_it(disc))?)))
@@ -121,7 +122,11 @@ impl Comparison {
     /// The comparison for `node`, if it appears to be a published disc.
     pub(crate) fn of(node: &Node, tallies: &Tallies) -> discdig_core::Result<Option<Self>> {
         let Some((study, disc)) = recognise(node) else { return Ok(None) };
-        Ok(Some(Self { disc: &disc.name, credit: &study.credit, figures: figures(disc, &node.facts()?, tallies) }))
+        Ok(Some(Self {
+            disc: &disc.name,
+            credit: &study.credit,
+            figures: figures(disc, &node.facts()?, tallies),
+        }))
     }
 
     /// What it is a comparison with, as a sentence.
@@ -134,7 +139,8 @@ impl Comparison {
         let mut figures: Vec<_> = self.figures.iter().collect();
         figures.sort_by_key(|figure| (figure.agrees.is_none(), figure.agrees));
         let rows = figures.into_iter().map(|figure| {
-            let result = figure.agrees.map_or("not measured", |agrees| if agrees { "agrees" } else { "DIFFERS" });
+            let result =
+                figure.agrees.map_or("not measured", |agrees| if agrees { "agrees" } else { "DIFFERS" });
             row![result, figure.id, &figure.published, figure.measured.as_ref()]
         });
         Table::new(["result", "figure", "published", "measured"], rows)
@@ -145,7 +151,12 @@ fn figures(disc: &'static Disc, facts: &Facts, tallies: &Tallies) -> Vec<Figure>
     let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let facts = disc.facts.iter().map(|(id, published)| {
         let measured = facts.get(id);
-        Figure { id, published: plain(published), measured: measured.map(plain), agrees: measured.map(|measured| measured == published) }
+        Figure {
+            id,
+            published: plain(published),
+            measured: measured.map(plain),
+            agrees: measured.map(|measured| measured == published),
+        }
     });
     let checks = disc.checks.iter().map(|(id, &result)| {
         let tally = tallies.get(id).filter(|tally| tally.total > 0);
@@ -157,7 +168,12 @@ fn figures(disc: &'static Disc, facts: &Facts, tallies: &Tallies) -> Vec<Figure>
             Result::Held(held) => if held { "held" } else { "did not hold" }.to_owned(),
             Result::Counted(passed, total) => format!("{passed} of {total}"),
         };
-        Figure { id, published, measured: tally.map(|tally| format!("{} of {}", tally.passed, tally.total)), agrees }
+        Figure {
+            id,
+            published,
+            measured: tally.map(|tally| format!("{} of {}", tally.passed, tally.total)),
+            agrees,
+        }
     });
     facts.chain(checks).collect()
 }
@@ -173,7 +189,11 @@ mod tests {
             assert!(formats.iter().any(|format| format.id == disc.format), "{}", disc.name);
             assert!(disc.bytes.is_some() || !disc.files.is_empty(), "{} would match any disc", disc.name);
             for id in disc.checks.keys() {
-                assert!(formats.iter().any(|format| format.checks.contains(&id.as_str())), "{}: {id}", disc.name);
+                assert!(
+                    formats.iter().any(|format| format.checks.contains(&id.as_str())),
+                    "{}: {id}",
+                    disc.name
+                );
             }
         }
     }

@@ -153,10 +153,7 @@ impl Job for Matching<'_> {
     fn enter(&self, node: &Node, (): &()) -> Result<Step<(), Node>> {
         let matches = has(self.scope, node, self.name);
         // Opened afresh, so that thousands of matches hold no buffers or file handles.
-        Ok(Step {
-            output: matches.then(|| node.unopened()),
-            descend: (!matches).then_some(()),
-        })
+        Ok(Step { output: matches.then(|| node.unopened()), descend: (!matches).then_some(()) })
     }
 }
 
