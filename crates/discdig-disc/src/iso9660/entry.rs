@@ -20,6 +20,8 @@ pub struct Entry {
 #[derive(Clone)]
 pub(super) enum Kind {
     File(Storage),
+    /// A second view of a file with Form 2 sectors, in which they are whole.
+    WholeSectors(Data),
     Directory(Arc<[Entry]>),
 }
 
@@ -51,6 +53,7 @@ impl Entry {
                 self.size(),
                 Arc::new(|| Err(Error::unsupported("files stored in interleaved units are not read"))),
             ),
+            Kind::WholeSectors(sectors) => return Child::file(self.name.clone(), sectors.clone()).plain(),
             Kind::File(Storage::AudioTrack) => Body::Bytes(Data::default()),
             Kind::File(Storage::Plain | Storage::Form2) => Body::Bytes(Data::joined(parts)),
         };

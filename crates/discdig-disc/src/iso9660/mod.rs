@@ -2,6 +2,7 @@
 
 mod descriptor;
 mod entry;
+mod medium;
 mod record;
 mod tree;
 

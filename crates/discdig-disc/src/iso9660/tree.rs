@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use discdig_core::{Claim, Error, Finding, Opening, Owner, Result, limits};
+use discdig_core::{Claim, Error, Finding, Opening, Owner, Result, Severity, limits};
 
 use super::descriptor::{Descriptors, Root};
 use super::entry::{Entry, Kind, cut_off};
+use super::medium::Medium;
 use super::record::{Names, Record, Storage};
 use super::{BYTE_ORDERS_AGREE, FILES_PRESENT, SECTOR};
 
@@ -25,6 +26,7 @@ pub struct Census {
 
 pub struct Reader<'a> {
     opening: &'a Opening<'a>,
+    medium: Medium,
     claims: Vec<Claim>,
     census: Census,
     /// The sectors of directories that have been read, so that none is read twice and no loop is followed.
@@ -50,7 +52,14 @@ impl Tree {
 impl<'a> Reader<'a> {
     pub fn new(opening: &'a Opening<'a>) -> Self {
         let (visited, claimed) = Default::default();
-        Self { opening, claims: Vec::new(), census: Census::default(), visited, claimed }
+        Self {
+            opening,
+            medium: Medium::around(opening),
+            claims: Vec::new(),
+            census: Census::default(),
+            visited,
+            claimed,
+        }
     }
 
     /// The root entries of a volume: those of its Joliet tree, if it has one that can be read.
@@ -129,7 +138,15 @@ impl<'a> Reader<'a> {
                 is_continued = record.is_continued() && !record.is_directory();
             }
         }
+        let twins: Vec<_> = entries.iter().filter_map(|entry| self.with_whole_sectors(entry)).collect();
+        entries.extend(twins);
         Ok(entries)
+    }
+
+    fn with_whole_sectors(&self, file: &Entry) -> Option<Entry> {
+        let Kind::File(Storage::Form2) = file.kind else { return None };
+        let kind = Kind::WholeSectors(self.medium.whole_sectors(&file.extents)?);
+        Some(Entry { name: format!("{}.raw", file.name).into(), extents: Vec::new(), kind })
     }
 
     fn directory_sector(&mut self, offset: u64, is_first: bool) -> Result<[u8; SECTOR as usize]> {
@@ -156,7 +173,9 @@ impl<'a> Reader<'a> {
     fn entry(&mut self, tree: Tree, record: &Record<'_>, depth: u64) -> Result<Entry> {
         let (name, extent) = (record.name(tree.names), tree.extent(record.sector, record.size));
         if !record.is_directory() {
-            return Ok(Entry { name, extents: vec![extent], kind: Kind::File(record.storage) });
+            let is_audio = record.size > 0 && self.medium.is_audio(record.sector);
+            let storage = if is_audio { Storage::AudioTrack } else { record.storage };
+            return Ok(Entry { name, extents: vec![extent], kind: Kind::File(storage) });
         }
         match self.directory(tree, &extent, depth + 1) {
             Ok(entries) => Ok(Entry { extents: vec![extent], ..Entry::folder(name, entries) }),
@@ -174,7 +193,7 @@ impl<'a> Reader<'a> {
             self.claim(Owner::DirectoryCopy, "", extent, 0);
         }
         let keep = |entry: &Entry| match entry.kind {
-            Kind::File(_) => {
+            Kind::File(_) | Kind::WholeSectors(_) => {
                 (entry.size() > 0 && !named.contains(&entry.extents[0].start)).then(|| entry.clone())
             }
             Kind::Directory(_) => {
@@ -196,6 +215,7 @@ impl<'a> Reader<'a> {
                     self.settle(&path, entries);
                 }
                 Kind::File(storage) => self.settle_file(&path, entry, *storage),
+                Kind::WholeSectors(_) => {}
             }
         }
     }
@@ -212,8 +232,12 @@ impl<'a> Reader<'a> {
                 return self.report(path, Finding::unsupported("iso9660.interleaved", message));
             }
             Storage::Form2 => {
-                let message = "it has XA Form 2 sectors, of whose 2,324 bytes only the first 2,048 are given";
-                self.report(path, Finding::unsupported("iso9660.form2", message));
+                let loss = "its Form 2 sectors hold 2,324 bytes, of which it has the first 2,048";
+                let (severity, remedy) = match self.medium.whole_sectors(&[]) {
+                    Some(_) => (Severity::Note, "the `.raw` file beside it has the whole sectors"),
+                    None => (Severity::Unsupported, "only a cue/bin or CHD image has the rest"),
+                };
+                self.report(path, Finding::new(severity, "iso9660.form-2", format!("{loss}; {remedy}")));
             }
             Storage::Plain => {}
         }
@@ -252,7 +276,7 @@ impl<'a> Reader<'a> {
 fn entries_of(directory: &Entry) -> &[Entry] {
     match &directory.kind {
         Kind::Directory(entries) => entries,
-        Kind::File(_) => &[],
+        Kind::File(_) | Kind::WholeSectors(_) => &[],
     }
 }
 
@@ -260,6 +284,6 @@ fn visit_files(entry: &Entry, visit: &mut impl FnMut(&Entry)) {
     match &entry.kind {
         Kind::Directory(entries) => entries.iter().for_each(|entry| visit_files(entry, visit)),
         Kind::File(_) if entry.size() > 0 => visit(entry),
-        Kind::File(_) => {}
+        Kind::File(_) | Kind::WholeSectors(_) => {}
     }
 }

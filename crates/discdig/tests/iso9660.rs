@@ -1,0 +1,178 @@
+//! ISO 9660, on our own volumes and on genisoimage's.
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use common::{bytes, findings, tally, verify};
+use discdig::jobs::{self, Depth};
+use discdig::{Node, Owner, Severity};
+use discdig_fixtures::image::{Kind, Track, bin, chd, one_bin, sector::RAW};
+use discdig_fixtures::iso9660::{ROOT, SECTOR, SYSTEM_AREA, Volume, image};
+
+fn files() -> [(&'static str, Vec<u8>); 3] {
+    [("A.TXT", b"first".to_vec()), ("DIR/B.DAT", vec![2; 3000]), ("DIR/SUB/C.DAT", vec![3; 5000])]
+}
+
+fn paths(disc: &Node) -> Vec<String> {
+    let entries = jobs::list(&disc.clone().into(), Depth::Folders, false).unwrap();
+    entries.into_iter().map(|entry| entry.path).collect()
+}
+
+/// The offset of the directory record that has this name.
+fn record_of(image: &[u8], name: &str) -> usize {
+    let directories = &image[ROOT * SECTOR..];
+    ROOT * SECTOR + directories.windows(name.len()).position(|bytes| bytes == name.as_bytes()).unwrap() - 33
+}
+
+#[test]
+fn files_come_out_and_every_sector_has_one_owner() {
+    let disc = discdig::open_bytes("disc.iso", image("TEST", &files()));
+    assert_eq!(paths(&disc), ["A.TXT", "DIR", "DIR/B.DAT", "DIR/SUB", "DIR/SUB/C.DAT"]);
+    assert_eq!(bytes(&disc.find("dir/sub/c.dat").unwrap()), [3; 5000]);
+    let owners = jobs::map(&disc).unwrap().owners;
+    let counts = [Owner::System, Owner::Directory, Owner::File].map(|owner| owners.owners[&owner]);
+    assert_eq!((counts, owners.sectors, owners.double_claims), ([20, 3, 6], 29, 0));
+    assert_eq!(verify(&disc).findings, []);
+}
+
+#[test]
+fn a_dump_that_is_cut_off_gives_what_it_has_and_names_what_it_lacks() {
+    let mut cut = image("TEST", &files());
+    cut.truncate(cut.len() - 2 * SECTOR - 48);
+    let disc = discdig::open_bytes("disc.iso", cut);
+    assert_eq!(bytes(&disc.find("DIR/SUB/C.DAT").unwrap()), [3; 2000]);
+    let verdict = verify(&disc);
+    assert_eq!(findings(&verdict, Severity::Damage), [("iso9660.files-present", "DIR/SUB/C.DAT")]);
+    assert_eq!(tally(&verdict, "iso9660.files-present"), (2, 3));
+}
+
+#[test]
+fn a_directory_that_holds_itself_costs_only_itself() {
+    let mut looped = image("TEST", &files());
+    let record = record_of(&looped, "SUB");
+    looped[record + 2..][..8]
+        .copy_from_slice(&[(ROOT as u32).to_le_bytes(), (ROOT as u32).to_be_bytes()].concat());
+    let disc = discdig::open_bytes("disc.iso", looped);
+    assert_eq!(paths(&disc), ["A.TXT", "DIR", "DIR/B.DAT", "DIR/SUB"]);
+    assert_eq!(findings(&verify(&disc), Severity::Damage), [("iso9660.directory", "disc.iso")]);
+}
+
+#[test]
+fn a_file_in_several_extents_is_joined() {
+    let mut split = image("TEST", &[("F.1", vec![1; SECTOR]), ("GAP", vec![9; 1]), ("F.2", vec![2; 5])]);
+    let (first, second) = (record_of(&split, "F.1"), record_of(&split, "F.2"));
+    split[first + 25] = 0x80;
+    split[second + 35] = b'1';
+    let disc = discdig::open_bytes("disc.iso", split);
+    assert_eq!(paths(&disc), ["F.1", "GAP"]);
+    assert_eq!(bytes(&disc.find("F.1").unwrap()), [vec![1; SECTOR], vec![2; 5]].concat());
+}
+
+#[test]
+fn a_second_volume_joins_the_root_unless_its_names_clash() {
+    for (name, expected) in [("TWO", &["ONE", "TWO"][..]), ("ONE", &["ONE", "layer1", "layer1/ONE"])] {
+        let Volume { head: mut both, sectors, .. } = Volume::new("FIRST", &[("ONE", 1)], SYSTEM_AREA);
+        both.resize((sectors - SYSTEM_AREA) * SECTOR, 0);
+        both.extend(image("SECOND", &[(name, b"deep".to_vec())]));
+        let disc = discdig::open_bytes("dvd.iso", both);
+        assert_eq!(paths(&disc), expected);
+        assert_eq!(bytes(&disc.find(expected[expected.len() - 1]).unwrap()), b"deep");
+        assert_eq!(jobs::map(&disc).unwrap().owners.double_claims, 0);
+    }
+}
+
+#[test]
+fn a_volume_reads_alike_from_raw_sectors_and_from_a_chd() {
+    let volume = image("TEST", &files());
+    for (name, carrier) in [("disc.bin", bin(&volume)), ("disc.chd", chd(&volume))] {
+        let disc = discdig::open_bytes(name, carrier);
+        assert_eq!(bytes(&disc.find("DIR/B.DAT").unwrap()), [2; 3000]);
+        assert!(!verify(&disc).is_damaged());
+    }
+}
+
+#[test]
+fn form_2_sectors_come_out_whole_and_a_name_for_an_audio_track_is_no_damage() {
+    let mut volume = image("TEST", &[("A.DA", vec![]), ("VOICE.XA", vec![4; 2 * SECTOR])]);
+    let (song, voice, sectors) =
+        (record_of(&volume, "A.DA"), record_of(&volume, "VOICE.XA"), volume.len() / SECTOR);
+    for (field, value) in [(2, sectors as u32), (10, 4096)] {
+        volume[song + field..][..8].copy_from_slice(&[value.to_le_bytes(), value.to_be_bytes()].concat());
+    }
+    let len = usize::from(volume[voice]);
+    volume[voice] += 14;
+    volume[voice + len + 4..][..4].copy_from_slice(b"\x15\x55XA");
+    let data = Track::data(Kind::Mode2, 0, &volume);
+    let whole = data.bytes[(sectors - 2) * RAW..].to_vec();
+
+    let folder = tempfile::tempdir().unwrap();
+    let disc =
+        discdig::open(one_bin("game", &[data, Track::tone(440.0, 0, 4)]).write_to(folder.path()).unwrap())
+            .unwrap();
+    assert_eq!(bytes(&disc.find("VOICE.XA.raw").unwrap()), whole);
+    let verdict = verify(&disc);
+    assert_eq!(
+        findings(&verdict, Severity::Note),
+        [("iso9660.audio-track", "A.DA"), ("iso9660.form-2", "VOICE.XA")]
+    );
+    assert!(!verdict.is_damaged());
+    let kinds = jobs::map(&disc).unwrap().kinds;
+    assert_eq!([kinds.bytes, kinds.kinds.values().sum()], [volume.len() as u64; 2]);
+}
+
+#[test]
+fn no_change_to_the_tables_panics() {
+    let (sound, mut random) = (image("TEST", &files()), fastrand::Rng::with_seed(9660));
+    for _ in 0..300 {
+        let mut changed = sound.clone();
+        let sector = [SYSTEM_AREA, ROOT, ROOT + 1][random.usize(..3)];
+        changed[sector * SECTOR + random.usize(7..190)] = random.u8(..);
+        let disc = discdig::open_bytes("disc.iso", changed);
+        let owners = jobs::map(&disc).unwrap().owners;
+        assert_eq!(owners.owners.values().sum::<u64>(), owners.sectors);
+    }
+}
+
+fn mastered(tree: &Path, options: &[&str], image: &Path) -> Node {
+    let mut command = Command::new("genisoimage");
+    command.args(["-quiet", "-input-charset", "utf-8", "-o"]).arg(image).args(options).arg(tree);
+    assert!(command.status().unwrap().success());
+    discdig::open(image).unwrap()
+}
+
+#[test]
+#[ignore = "needs genisoimage"]
+fn genisoimage_volumes_give_back_their_trees() {
+    let folder = tempfile::tempdir().unwrap();
+    let (tree, mut random) = (folder.path().join("tree"), fastrand::Rng::with_seed(1));
+    let many = (0..150).map(|number| format!("MANY/FILE{number}.DAT"));
+    let plain: Vec<_> = ["README", "A/B/C/DEEP.BIN"].map(String::from).into_iter().chain(many).collect();
+    let long = ["A long name, with spaces.text", "音楽/第一曲.txt"].map(String::from);
+    for (number, path) in plain.iter().chain(&long).enumerate() {
+        fs::create_dir_all(tree.join(path).parent().unwrap()).unwrap();
+        fs::write(tree.join(path), Vec::from_iter((0..number * 97).map(|_| random.u8(..)))).unwrap();
+    }
+
+    for (number, options) in
+        [&[][..], &["-J"], &["-XA"], &["-J", "-udf"], &["-J", "-R"]].into_iter().enumerate()
+    {
+        let disc = mastered(&tree, options, &folder.path().join(format!("{number}.iso")));
+        for path in plain.iter().chain(long.iter().filter(|_| options.contains(&"-J"))) {
+            assert_eq!(
+                bytes(&disc.find(path).unwrap()),
+                fs::read(tree.join(path)).unwrap(),
+                "{options:?} {path}"
+            );
+        }
+        let verdict = verify(&disc);
+        assert_eq!((tally(&verdict, "iso9660.files-present"), verdict.findings.len()), ((154, 154), 0));
+        let owners = jobs::map(&disc).unwrap().owners;
+        assert_eq!((owners.double_claims, owners.declared_sectors), (0, Some(owners.sectors)), "{options:?}");
+    }
+
+    let hiding = mastered(&tree, &["-J", "-hide-joliet", "DEEP.BIN"], &folder.path().join("hiding.iso"));
+    assert_eq!(bytes(&hiding.find("primary-only/A/B/C/DEEP.BIN").unwrap()).len(), 97);
+}
