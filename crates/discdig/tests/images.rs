@@ -309,3 +309,37 @@ fn a_bad_hunk_costs_only_the_file_that_needs_it() {
     assert_eq!((total - passed, tally(&verdict, "chd.sha1")), (1, (0, 1)));
     assert!(findings(&verdict, Severity::Damage).contains(&("cd.unreadable", "Movies/film")));
 }
+
+#[test]
+fn a_broken_sheet_names_its_fault_unless_it_is_only_a_file_on_a_disc() {
+    let sheet = "FILE a.bin BINARY\nTRACK 01 AUDIO\nINDEX 01 00:00:80\n";
+    let verdict = with(&Fixture::new("a.cue", sheet.into()), verify);
+    assert!(verdict.is_damaged() && verdict.findings[0].message.contains("INDEX 01 00:00:80"));
+    let whole = sheet.replace("80", "00");
+    let disc = discdig::open_bytes("a.iso", opera::iso([("broken.cue", sheet), ("alone.cue", &whole)]));
+    assert_eq!(findings(&verify(&disc), Severity::Damage), []);
+}
+
+#[test]
+fn a_later_session_is_checked_from_its_own_address() {
+    let mut tracks = tracks(Kind::Mode1);
+    tracks.push(Track::data(Kind::Mode2, 20_000, &film()[..8 * 2048]));
+    for fixture in [image::bin_per_track("a", &tracks), chd(&tracks, Codec::Deflate)] {
+        assert!(notes(&sound_disc(&fixture, &tracks)).contains(&"cd.address-jump"));
+        assert!(with(&fixture, |disc| bytes(&disc.find("track04.iso").unwrap())) == film()[..8 * 2048]);
+    }
+}
+
+#[test]
+fn a_bin_that_is_cut_off_gives_the_tracks_that_it_has() {
+    let tracks = tracks(Kind::Mode1);
+    let mut fixture = image::one_bin("a", &tracks);
+    fixture.files[1].1.truncate(tracks[0].bytes.len() + 5 * RAW);
+    with(&fixture, |disc| {
+        assert!(
+            bytes(&disc.find("track02").unwrap()) == tracks[1].bytes[..5 * RAW]
+                && disc.find("track03").is_err()
+        );
+        assert_eq!(findings(&verify(disc), Severity::Damage), [("cd.cut-off", "a.cue"); 2]);
+    });
+}

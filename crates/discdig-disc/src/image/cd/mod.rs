@@ -161,13 +161,15 @@ impl Layer for Cd {
             "postgap",
             "file",
         ];
+        // Past a missing file, whose length is unknown, so are the addresses.
+        let first_missing = self.tracks.iter().find(|track| !track.is_present()).map(|track| track.number);
         let rows = self.tracks.iter().map(|track| {
             let sectors = track.is_present().then_some(track.sectors);
             row![
                 track.number,
                 track.mode.name(),
                 track.sector_size,
-                track.start_lba(),
+                first_missing.is_none_or(|missing| track.number < missing).then(|| track.start_lba()),
                 sectors,
                 sectors.map(sector::time),
                 track.stored_pregap,

@@ -5,9 +5,10 @@ mod samples;
 mod sheet;
 mod track_file;
 
-use discdig_core::{Data, Error, Finding, Opening, Probe, Result};
+use discdig_core::{Data, Error, Finding, Opening, Probe, Result, confirm, text};
+use names::Found;
 use samples::Samples;
-use sheet::{Entry, Point};
+use sheet::{Entry, Point, Sheet};
 pub use track_file::TRACK_FILE;
 
 use super::cd::{self, Store, Track, bare};
@@ -30,30 +31,15 @@ struct File {
 }
 
 pub fn tracks(opening: &Opening<'_>) -> Result<Vec<Track>> {
-    let mut sheet = sheet::parse(&opening.data.read_all()?)?;
-    let found = names::find_all(&sheet, opening.node);
-    // A sheet that was left on a disc, without its files, is no damage to that disc.
+    // A sheet that was left on a disc, broken or without its files, is no damage to that disc.
     let is_on_disc = opening.node.container().is_some_and(|container| container.layout().is_some());
-    if is_on_disc && !opening.is_named && found.iter().all(|found| found.file.is_none()) {
-        return Err(Error::mismatch());
-    }
-    let mut files = Vec::new();
-    for (listed, found) in sheet.files.iter().zip(found) {
-        sheet.notes.extend(found.finding);
-        let name = found.file.as_ref().map(|file| file.name().to_owned());
-        let name = name.unwrap_or_else(|| discdig_core::text::ascii(&listed.name));
-        let samples = found.file.and_then(|file| {
-            let samples = file.data().and_then(|data| Samples::of(data, &listed.kind));
-            let finding = |error| {
-                let mut finding = Finding::from_error("cd", error);
-                finding.message = format!("the tracks of \"{name}\" are left out: {}", finding.message);
-                finding
-            };
-            sheet.notes.extend(samples.as_ref().err().map(finding));
-            samples.ok()
-        });
-        files.push(File { name, samples, sectors_used: 0, bytes_used: 0 });
-    }
+    let is_stray = is_on_disc && !opening.is_named;
+    let is_meant = opening.is_named || !is_on_disc && opening.probe.has_extension("cue");
+    let sheet = sheet::parse(&opening.data.read_all()?);
+    let mut sheet = sheet.map_err(|error| if is_meant { error } else { Error::mismatch() })?;
+    let found = names::find_all(&sheet, opening.node);
+    confirm(!is_stray || found.iter().any(|found| found.file.is_some()))?;
+    let mut files = open_files(&mut sheet, found);
     sheet.notes.into_iter().for_each(|finding| opening.report(finding));
 
     let (mut tracks, mut lba) = (Vec::new(), 0);
@@ -72,6 +58,27 @@ pub fn tracks(opening: &Opening<'_>) -> Result<Vec<Track>> {
         tracks.push(track);
     }
     Ok(tracks)
+}
+
+fn open_files(sheet: &mut Sheet, found: Vec<Found>) -> Vec<File> {
+    let mut files = Vec::new();
+    for (listed, found) in sheet.files.iter().zip(found) {
+        sheet.notes.extend(found.finding);
+        let name = found.file.as_ref().map(|file| file.name().to_owned());
+        let name = name.unwrap_or_else(|| text::ascii(&listed.name));
+        let samples = found.file.and_then(|file| {
+            let samples = file.data().and_then(|data| Samples::of(data, &listed.kind));
+            let finding = |error| {
+                let mut finding = Finding::from_error("cd", error);
+                finding.message = format!("the tracks of \"{name}\" are left out: {}", finding.message);
+                finding
+            };
+            sheet.notes.extend(samples.as_ref().err().map(finding));
+            samples.ok()
+        });
+        files.push(File { name, samples, sectors_used: 0, bytes_used: 0 });
+    }
+    files
 }
 
 /// Believes a file that begins with a data track over the sector size that the sheet gives it.

@@ -73,7 +73,7 @@ pub fn parse(bytes: &[u8]) -> Result<Sheet> {
     let all_lines = bytes.split(|byte| matches!(byte, b'\r' | b'\n' | 0 | 0x1A));
     let lines: Vec<_> = all_lines.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).collect();
     let has = |command: &str| lines.iter().any(|line| split_word(line).0 == command);
-    confirm(has("FILE") && has("TRACK") && has("INDEX"))?;
+    confirm(has("FILE") && has("TRACK"))?;
 
     let mut parser = Parser::default();
     for line in lines {
