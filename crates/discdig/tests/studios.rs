@@ -111,6 +111,15 @@ fn ea_containers_nest() {
 }
 
 #[test]
+fn only_ea_cels_are_shaded_without_their_pixc_asking() {
+    let cel = Cel::coded(8, 1, [3 << 5], vec![0x7C00]).file();
+    assert_eq!(pixels(&open_bytes("loose", cel.clone()), ""), [RED]);
+    let list = open_bytes("art.fam", ea::wwww(&[cel]));
+    assert_eq!(pixels(&list, "000"), [[123, 0, 0, 255]]);
+    assert_eq!(findings(&verify(&list), Severity::Note), [("cel.shading-assumed", "art.fam/000")]);
+}
+
+#[test]
 fn every_pack_method_unpacks() {
     let plain = repetitive(4000);
     assert!(unpacked(ea::refpack(&plain)) == plain);

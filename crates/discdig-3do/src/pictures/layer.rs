@@ -94,7 +94,7 @@ impl Pictures {
                     continue;
                 }
                 let described = settings::describe(node, data, palette.clone());
-                let Some(cel) = node.salvage(described.map_err(|error| error.at(frame.offset)))? else {
+                let Some(cel) = node.salvage(described)? else {
                     continue;
                 };
                 if cel.control.size.is_none() {

@@ -59,7 +59,7 @@ impl FromStr for Answer {
 /// The `depth` setting, which must be one of `allowed`.
 pub(super) fn depth(node: &Node, allowed: &[u32]) -> Result<u32> {
     let depth = node.setting(DEPTH.key)?.unwrap_or(16);
-    let refusal = || Error::usage(format!("--set depth={depth}: the depths here are {allowed:?}"));
+    let refusal = || Error::usage(format!("--set depth={depth}: the depth must be one of {allowed:?}"));
     allowed.contains(&depth).then_some(depth).ok_or_else(refusal)
 }
 
@@ -114,7 +114,7 @@ pub(super) fn describe(node: &Node, data: &Data, palette: Option<Palette>) -> Re
         None if is_packed => [0, packed::rows(&bytes, depth).count() as u32],
         None => {
             return Err(Error::unsupported(
-                "its rows are not packed at this depth; add --set size=WIDTHxHEIGHT",
+                "a PDAT's rows are not packed at this depth; add --set size=WIDTHxHEIGHT",
             ));
         }
     };

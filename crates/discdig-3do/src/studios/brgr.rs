@@ -15,7 +15,7 @@ static FITS: Check =
 
 pub(super) static FORMAT: Format = Format {
     id: "brgr",
-    name: "Logicware archive (Wolfenstein 3D, Doom)",
+    name: "Logicware archive",
     holds: Holds::Anything,
     evidence: Evidence::Published(
         "Doom's source, and measurements of Wolfenstein 3D's disc; no real archive was read",

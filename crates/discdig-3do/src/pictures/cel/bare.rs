@@ -1,6 +1,6 @@
 //! Control blocks as the hardware reads them, with no chunks around them, as in Logicware's archives.
 
-use discdig_core::{Cursor, Data, Error, Result, Span, SpanKind, confirm};
+use discdig_core::{Cursor, Data, Error, ErrorKind, Opening, Result, Span, SpanKind, confirm};
 
 use super::control::{ControlBlock, Preamble, flag, read_scale};
 use super::{Cel, shader};
@@ -58,18 +58,21 @@ pub(crate) fn sniff(head: &[u8]) -> bool {
     })
 }
 
-/// Opens a block at the start of `data`. Unless it `is_named`, its rows and palette must reach the end.
-pub(crate) fn open(data: &Data, is_named: bool) -> Result<Pictures> {
-    let opened = read(data);
-    if is_named {
-        return opened;
+/// Opens the block that the bytes start with. Outside the archives that are known to hold such blocks, its rows
+/// and palette must also reach the end.
+pub(crate) fn open(opening: &Opening<'_>) -> Result<Pictures> {
+    let opened = read(opening.data);
+    if opening.is_named {
+        let no_block =
+            || Error::unsupported("it opens with no chunk or control block; try --as pdat or --as raster");
+        return opened.map_err(|error| if sniff(opening.probe.head) { error } else { no_block() });
     }
     let pictures = opened.map_err(|error| match error.kind() {
-        discdig_core::ErrorKind::Input(_) => error,
+        ErrorKind::Input(_) => error,
         _ => Error::mismatch(),
     })?;
     let end = pictures.spans.iter().map(|span| span.range.end).max().unwrap_or(0);
-    confirm(data.len() - end <= PALETTE_BYTES)?;
+    confirm(opening.probe.container == Some("brgr") || opening.data.len() - end <= PALETTE_BYTES)?;
     Ok(pictures)
 }
 

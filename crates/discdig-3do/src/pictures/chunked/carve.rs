@@ -1,5 +1,7 @@
 //! Cels inside bytes that are otherwise unknown: executables, and containers such as Super Street Fighter II's.
 
+use std::ops::Range;
+
 use discdig_core::{Body, Child, Data, ErrorKind, Node, Result, Span, SpanKind, limits};
 use memchr::memmem::Finder;
 
@@ -20,7 +22,7 @@ pub(super) fn carve(node: &Node) -> Result<Vec<Child>> {
 /// A child for each cel in `data`, named for its offset counted from `base`.
 pub(crate) fn cels_in(data: &Data, base: u64) -> Result<Vec<Child>> {
     let finder = Finder::new(SIGNATURE);
-    let mut found: Vec<std::ops::Range<u64>> = Vec::new();
+    let mut found: Vec<Range<u64>> = Vec::new();
     for stride in data.strides() {
         let bytes = data.read_up_to(stride.start, stride.end - stride.start + SIGNATURE.len() as u64 - 1)?;
         for offset in finder.find_iter(&bytes).map(|position| stride.start + position as u64) {
@@ -36,7 +38,7 @@ pub(crate) fn cels_in(data: &Data, base: u64) -> Result<Vec<Child>> {
             limits::within("the number of cels", found.len() as u64, limits::CHILDREN)?;
         }
     }
-    let child = |range: std::ops::Range<u64>| {
+    let child = |range: Range<u64>| {
         let name = format!("{:08X}.cel", base + range.start);
         Child::file(name, data.clamped(range.start, range.end - range.start)).named_as(&super::CEL)
     };
@@ -76,8 +78,8 @@ fn confirm(data: &Data, offset: u64) -> Result<Option<Run>> {
             (b"CCB ", None) => control = Some(control_block(&chunk, data)?),
             (b"CCB " | b"IMAG" | b"ANIM" | b"OFST" | b"3DO ", _) => break,
             (b"PLUT", _) => has_palette = true,
-            (b"PDAT", Some(control)) if cel.is_none() => match Cel::new(control, &chunk.body(data), None) {
-                Ok(first) if first.stored_len()?.is_some() => cel = Some(first),
+            (b"PDAT", Some(control)) => match Cel::new(control, &chunk.body(data), None) {
+                Ok(frame) if frame.stored_len()?.is_some() => cel = Some(frame),
                 Err(error) if matches!(error.kind(), ErrorKind::Input(_)) => return Err(error),
                 _ => break,
             },

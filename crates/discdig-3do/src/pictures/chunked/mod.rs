@@ -86,7 +86,7 @@ fn open_cel(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
         return open(opening, "cel", Some(b"CCB "), &CEL_TILES);
     }
     confirm(opening.is_named || may_be_3do(opening.node))?;
-    Ok(Box::new(cel::bare::open(opening.data, opening.is_named)?))
+    Ok(Box::new(cel::bare::open(opening)?))
 }
 
 fn open_pdat(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
@@ -95,7 +95,9 @@ fn open_pdat(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     }
     let data = opening.data;
     let frame = Frame::new(0, Content::NoGeometry(data.clone(), None));
-    Ok(Box::new(Pictures::new(vec![frame], vec![Span::new(SpanKind::Content, "pixels", 0, data.len())])))
+    let pictures = Pictures::new(vec![frame], vec![Span::new(SpanKind::Content, "pixels", 0, data.len())]);
+    report_lacks(opening, "pdat", &pictures, false);
+    Ok(Box::new(pictures))
 }
 
 fn open(

@@ -133,6 +133,8 @@ impl Reader<'_> {
         // Where the pixels come first, each palette belongs to the pixels before it, as in Doom's cels.
         let first_part = group.iter().find(|chunk| chunk.is(b"PLUT") || chunk.is(b"PDAT"));
         let palettes_follow = !palettes_lead && first_part.is_some_and(|chunk| chunk.is(b"PDAT"));
+        let leading_tables =
+            group.iter().take_while(|chunk| !chunk.is(b"PDAT")).find(|chunk| chunk.is(b"VDL "));
         let mut is_first = true;
         for run in group.chunk_by(|_, next| !next.is(b"PDAT")) {
             let before = self.latest.clone();
@@ -146,7 +148,8 @@ impl Reader<'_> {
             }
             if run[0].is(b"PDAT") {
                 let palette = if palettes_follow { self.latest.clone() } else { before };
-                let tables = run.iter().chain(group.iter().take(8)).find(|chunk| chunk.is(b"VDL "));
+                // Colour tables follow their pixels in every file that we have, but the format lets them lead.
+                let tables = run.iter().find(|chunk| chunk.is(b"VDL ")).or(leading_tables);
                 let content = self.content(descriptor.as_ref(), &run[0], palette, tables, is_first);
                 self.pictures.frames.push(Frame::new(run[0].offset + HEADER, content));
                 is_first = false;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crc_fast::CrcAlgorithm;
 use discdig_core::{
     Audit, Body, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Node, Opening,
-    ReadAt, Result, Span, SpanKind, confirm,
+    ReadAt, Result, Span, SpanKind, confirm, limits,
 };
 use serde::Serialize;
 
@@ -145,11 +145,9 @@ impl Pak {
         let stored = self.data.read(entry.offset, entry.stored_len)?;
         let unpacked = match entry.method {
             STORED => Ok(stored),
-            _ => {
-                discdig_core::limits::within("a member's length", entry.len, discdig_core::limits::IN_MEMORY)
-                    .and_then(|len| implode::explode(&stored, entry.flags, len))
-                    .map(Into::into)
-            }
+            _ => limits::within("a member's length", entry.len, limits::IN_MEMORY)
+                .and_then(|len| implode::explode(&stored, entry.flags, len))
+                .map(Into::into),
         };
         let name = entry.index;
         let cause = || unpacked.as_ref().err().map(Error::kind).map(ToString::to_string).unwrap_or_default();

@@ -26,7 +26,7 @@ const LONGEST_OPENING: u64 = 5 << 20;
 
 pub(crate) static FORMAT: Format = Format {
     id: "crash-video",
-    name: "Crash 'n Burn film (partly understood)",
+    name: "Crash 'n Burn film, partly understood",
     evidence: Evidence::Inferred(
         "a published partial decoder, whose frames after the first decay; no real file was read",
     ),

@@ -26,7 +26,7 @@ pub(crate) static FORMAT: Format = Format {
     role: Role::Wrapper,
     holds: Holds::Anything,
     evidence: Evidence::RealFiles(
-        "RefPack, Huffman and byte pairs on PC files of The Need for Speed; the rest follow a decompilation",
+        "16 PC files in RefPack, Huffman and byte pairs unpack, 5 of them to known originals; the rest follow a decompilation",
     ),
     sniff: |probe| probe.size <= LARGEST && Header::parse(&mut Cursor::new(probe.head)).is_ok(),
     open,
