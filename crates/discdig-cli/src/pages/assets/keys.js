@@ -28,8 +28,9 @@ document.addEventListener("keydown", (event) => {
   const isTyping = event.target instanceof Element && event.target.matches("input:not([type=range]), select");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   const controls = all(document.querySelector("dialog[open]") ? "dialog [data-key]" : ".bar [data-key], .columns [data-key]");
-  const control = controls.find((control) => control.dataset.key?.split(" ").includes(event.key));
-  if (!control) return;
+  const control = controls.find((control) => control.dataset.key?.split(" ").includes(event.key === " " ? "Space" : event.key));
+  // Space presses whichever button has the focus.
+  if (!control || (event.key === " " && event.target instanceof HTMLButtonElement)) return;
   event.preventDefault();
   if (control instanceof HTMLInputElement) control.focus();
   else control.click();

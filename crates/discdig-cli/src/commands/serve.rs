@@ -1,0 +1,42 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use discdig::Result;
+
+use super::report::with_a_name;
+use super::{Context, Outcome};
+use crate::serve::{Server, Site};
+
+/// Browse, look, listen and read in a local page, without extracting anything
+#[derive(Args)]
+#[command(after_help = "Examples:\n  discdig serve game.chd\n  discdig serve discs/ --port 8000 --no-open")]
+pub struct Serve {
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Listen on this port of 127.0.0.1 [default: 8360, or any that is free]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl Serve {
+    pub fn run(self, context: &mut Context) -> Result<Outcome> {
+        if context.out.is_json || context.options.only.is_some() {
+            return Err(discdig::Error::usage(
+                "serve shows everything as pages, and takes neither --json nor --only",
+            ));
+        }
+        context.options.confined = true;
+        let scope = context.open_untold(self.paths.iter().map(|path| with_a_name(path)))?;
+        let server = Server::bind(self.port)?;
+        context.out.line(format_args!("Serving at {} until Ctrl-C", server.url))?;
+        context.out.flush()?;
+        if !self.no_open && open::that_detached(&server.url).is_err() {
+            context.out.line("No browser could be started; open that address in one.")?;
+            context.out.flush()?;
+        }
+        server.run(Site::new(&scope, &context.options)).map(|()| Outcome::Clean)
+    }
+}

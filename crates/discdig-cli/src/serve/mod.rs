@@ -1,0 +1,93 @@
+//! `discdig serve`: the tree and its views as pages, decoded on demand.
+
+mod cache;
+mod files;
+mod gallery;
+mod graph;
+mod held;
+mod hex;
+mod http;
+mod jobs;
+mod links;
+mod node;
+mod search;
+mod shell;
+mod site;
+mod view;
+
+use discdig::Error;
+use http::Reply;
+pub use http::Server;
+pub use site::Site;
+use site::{Query, Visit};
+
+use crate::pages;
+
+/// The first segment of a URL says what is wanted of the node that the rest names.
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Node,
+    Gallery,
+    Map,
+    Checks,
+    Search,
+    /// The rest are files that those pages load.
+    Download,
+    Picture,
+    Sound,
+    Wave,
+    Frames,
+    Formats,
+}
+
+fn shared_file(name: &str) -> Option<Reply> {
+    let (kind, parts): (_, &[&str]) = match name {
+        "style.css" => ("text/css; charset=utf-8", &[pages::STYLE, include_str!("assets/serve.css")]),
+        "script.js" => (
+            "text/javascript; charset=utf-8",
+            &[
+                pages::SCRIPT,
+                include_str!("assets/browse.js"),
+                include_str!("assets/wave.js"),
+                include_str!("assets/film.js"),
+            ],
+        ),
+        "icon.svg" => (http::SVG, &[pages::ICON]),
+        _ => return None,
+    };
+    Some(Reply::bytes(kind, parts.concat().into_bytes()))
+}
+
+/// Answers for the decoded `path`, which has no leading slash. What fails becomes a page that says why.
+fn answer(site: &Site, path: &str, query: &Query) -> Reply {
+    let answer = || {
+        let Some((action, key)) = path.split_once('/') else {
+            return match path {
+                "" => Ok(shell::home(site)),
+                name => shared_file(name).ok_or_else(no_such_page),
+            };
+        };
+        let action = serde_json::from_value(action.into()).map_err(|_| no_such_page())?;
+        let visit = &Visit { site, node: site.find(key, action != Action::Picture)?, action, query };
+        let page = |main| Ok(shell::page(visit, main));
+        match action {
+            Action::Node => page(node::page(visit)),
+            Action::Gallery => page(gallery::page(visit)),
+            Action::Map => page(jobs::map(visit)),
+            Action::Checks => page(jobs::checks(visit)),
+            Action::Search => page(search::page(visit)),
+            Action::Download => files::download(visit),
+            Action::Picture => files::picture(visit),
+            Action::Sound => files::sound(visit),
+            Action::Wave => files::wave(visit),
+            Action::Frames => files::frames(visit),
+            Action::Formats => node::formats(visit),
+        }
+    };
+    answer().unwrap_or_else(|error| shell::failure(site, &error))
+}
+
+fn no_such_page() -> Error {
+    Error::usage("there is no such page")
+}
