@@ -84,7 +84,7 @@ fn differing_bytes_are_classified() {
     assert!(tags[2] >= 5 && tags[3] > 60 && tags[4..] == [0, 0], "{tags:?}");
     let (passed, total) = tally(&verify(&disc), "opera.copies-agree");
     assert_eq!(total - passed, 3);
-    assert_eq!(disc.find("System/Folios").map(|folder| names(&folder)).unwrap(), ["AUDIOFOLIO"]);
+    assert_eq!(disc.find("System/Folios").map(|folder| names(&folder)).unwrap(), ["AUDIOFOLIO", "operamath"]);
 }
 
 #[test]
