@@ -1,8 +1,10 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::num::NonZero;
+use std::path::Path;
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, Subcommand};
 
 use crate::commands::Command;
 
@@ -15,6 +17,7 @@ A PATH is a file or folder, and may go on inside it:
 
 Examples:
   discdig report game.chd
+  discdig game.chd             the same as `serve`: opens it in a browser
   discdig ls -r game.cue
   discdig convert game.chd/Movies -o films
 
@@ -29,6 +32,20 @@ pub struct Arguments {
     pub command: Command,
     #[command(flatten)]
     pub common: Common,
+}
+
+impl Arguments {
+    /// The program's own. Dropping images on it gives their paths and no command, which means `serve`.
+    pub fn read() -> Self {
+        let mut words: Vec<_> = std::env::args_os().collect();
+        let is_a_path = |word: &OsString| {
+            Path::new(word).exists() && word != "help" && !word.to_str().is_some_and(Command::has_subcommand)
+        };
+        if words.get(1).is_some_and(is_a_path) {
+            words.insert(1, "serve".into());
+        }
+        Self::parse_from(words)
+    }
 }
 
 /// The flags that every command takes.

@@ -5,18 +5,18 @@ mod commands;
 mod pages;
 mod print;
 mod progress;
+mod serve;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
 use discdig::{Error, ErrorKind, Result};
 
 use crate::args::Arguments;
-use crate::commands::{Context, Outcome};
+use crate::commands::{Command, Context, Outcome};
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    match run(Arguments::read()) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
         Ok(Outcome::Flagged) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -31,12 +31,14 @@ fn run(arguments: Arguments) -> Result<Outcome> {
     let threads = arguments.common.threads.map_or(0, std::num::NonZero::get);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(discdig::walk::STACK_SIZE);
     pool.build_global().map_err(|error| Error::usage(format!("cannot start threads: {error}")))?;
-    // On a thread of the pool, so that parallel work starts without a handover.
-    rayon::scope(|_| {
+    let is_server = matches!(arguments.command, Command::Serve(_));
+    let run = || {
         let mut context = Context::new(arguments.common);
         let outcome = arguments.command.run(&mut context);
         context.finish(outcome)
-    })
+    };
+    // On a thread of the pool, so that parallel work starts without a handover. A server would never give it back.
+    if is_server { run() } else { rayon::scope(|_| run()) }
 }
 
 fn is_closed_pipe(error: &Error) -> bool {

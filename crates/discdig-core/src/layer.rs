@@ -66,6 +66,11 @@ pub trait Layer: Any + Send + Sync {
         Ok(Vec::new())
     }
 
+    /// Where the names and numbers in its views, and in those of its members, lead.
+    fn links(&self, node: &Node) -> Result<Vec<Link>> {
+        Ok(Vec::new())
+    }
+
     /// Asks for scans of a disc, which then share its one sweep.
     fn plan(&self, node: &Node, plan: &mut Plan) {}
 
@@ -90,6 +95,15 @@ pub struct Payload {
     pub name: String,
     /// Its bytes, joined.
     pub data: Data,
+}
+
+/// A reference from one node to another, such as a jump to a scene or the playing of a voice.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    /// How source writes it, up to the end of the word that leads there: `jumpEvent(20`.
+    pub phrase: String,
+    /// The whole address of the node that it leads to.
+    pub address: String,
 }
 
 /// Reads a whole carrier once, checking as it goes and giving up its user data.

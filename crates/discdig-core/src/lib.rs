@@ -36,7 +36,7 @@ pub use error::{Error, ErrorKind, Result, confirm};
 pub use facts::Facts;
 pub use finding::{Finding, Severity};
 pub use format::{Evidence, Family, Format, Holds, Opening, Probe, Role, Setting};
-pub use layer::{Inner, Layer, Pass, Payload, Stride};
+pub use layer::{Inner, Layer, Link, Pass, Payload, Stride};
 pub use media::Media;
 pub use name::Name;
 pub use node::{Node, Opened, Reporter};

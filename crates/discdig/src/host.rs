@@ -39,6 +39,9 @@ impl Inputs {
     }
 }
 
+/// [`Options::confined`](crate::Options::confined), as a session keeps it.
+pub(crate) struct Confined(pub bool);
+
 /// The node for a file or folder that the user named.
 pub(crate) fn top(session: &Arc<Session>, path: &Path, metadata: &Metadata) -> Result<Node> {
     let address = address_of(path);
@@ -97,10 +100,15 @@ impl Host {
             let target = || if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
             let body = match (kind.is_dir(), target()) {
                 (true, _) => self.folder(path, address()),
-                (false, Ok(metadata)) if metadata.is_file() => self.file(path, metadata.len()),
+                (false, Ok(metadata))
+                    if metadata.is_file() && (kind.is_file() || self.may_follow(&path)?) =>
+                {
+                    self.file(path, metadata.len())
+                }
                 // A link to a folder can lead round in a circle, and reading a pipe would never end.
                 _ if self.inputs.is_none() => {
-                    let message = "left out: it is a link to a folder, a broken link or a special file";
+                    let message =
+                        "left out: it is a special file, or a link that is broken or is not followed";
                     let mut finding = Finding::note("folder.left-out", message);
                     finding.path = address();
                     self.session.report(finding);
@@ -112,6 +120,12 @@ impl Host {
         }
         children.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(children)
+    }
+
+    /// What lies beside a named file, such as a cue sheet's tracks, is read for it and is no node of the tree.
+    fn may_follow(&self, link: &Path) -> io::Result<bool> {
+        let is_confined = self.inputs.is_none() && self.session.memo(|| Ok(Confined(false)))?.0;
+        Ok(!is_confined || Inputs::of(&self.session)?.holding(&fs::canonicalize(link)?).is_some())
     }
 
     fn file(&self, path: PathBuf, size: u64) -> Body {

@@ -18,6 +18,8 @@ pub struct Options {
     pub read_as: Option<String>,
     /// The id of the only format that jobs are to keep.
     pub only: Option<String>,
+    /// Leave out of a folder each link that leads outside the paths that were given.
+    pub confined: bool,
     /// Where jobs count their progress.
     pub progress: Arc<Progress>,
 }
@@ -36,7 +38,8 @@ impl Options {
 
     fn session(&self) -> Result<Arc<Session>> {
         let resolver = |session: &Arc<Session>, address: &str| resolve(session, Path::new(address));
-        Session::new(REGISTRY, self.settings.clone(), self.progress.clone(), resolver)
+        let session = Session::new(REGISTRY, self.settings.clone(), self.progress.clone(), resolver)?;
+        session.memo(|| Ok(host::Confined(self.confined))).map(|_| session)
     }
 
     fn scope(&self, roots: impl IntoIterator<Item = Result<Node>>) -> Result<Scope> {

@@ -14,6 +14,7 @@ mod info;
 mod list;
 mod map;
 mod report;
+mod serve;
 mod shared;
 mod show;
 mod verify;
@@ -25,6 +26,7 @@ use discdig::Result;
 #[derive(Subcommand)]
 pub enum Command {
     Report(report::Report),
+    Serve(serve::Serve),
     Info(info::Info),
     Ls(list::List),
     Cat(show::Cat),
@@ -47,6 +49,7 @@ impl Command {
     pub fn run(self, context: &mut Context) -> Result<Outcome> {
         match self {
             Self::Report(command) => command.run(context),
+            Self::Serve(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Ls(command) => command.run(context),
             Self::Cat(command) => command.run(context),

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use discdig::Result;
@@ -29,9 +29,15 @@ pub struct Report {
     force: bool,
 }
 
+/// `.` and `..` as the folders that they are, since pages are headed by a name.
+pub fn with_a_name(path: &Path) -> PathBuf {
+    let whole = path.file_name().is_none().then(|| path.canonicalize().ok()).flatten();
+    whole.unwrap_or_else(|| path.to_owned())
+}
+
 impl Report {
     pub fn run(self, context: &mut Context) -> Result<Outcome> {
-        let scope = context.open([&self.path])?;
+        let scope = context.open([with_a_name(&self.path)])?;
         let root = &scope.roots()[0];
         let name = match root.name().rsplit_once('.') {
             Some((stem, _)) if !stem.is_empty() && !root.is_folder() => stem,

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::Node;
 use crate::memo::race;
 use crate::walk::Window;
-use crate::{Audit, Data, Error, Facts, Format, Layer, Layout, Media, Payload, Result, Role, Span, View};
+use crate::{
+    Audit, Data, Error, Facts, Format, Layer, Layout, Link, Media, Payload, Result, Role, Span, View,
+};
 
 /// One format opened on a node.
 #[derive(Clone)]
@@ -147,6 +149,12 @@ impl Node {
     pub fn payloads(&self) -> Result<Vec<Payload>> {
         let each = self.layers().iter().map(|opened| opened.layer.payloads(self));
         Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    /// The links of all its layers.
+    pub fn links(&self) -> Result<Vec<Link>> {
+        let each = self.layers().iter().map(|opened| opened.layer.links(self));
+        Ok(each.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Runs the checks of its layers, or of the `only` one. Checks of every sector belong to the sweep.
