@@ -1,4 +1,4 @@
-//! CHD against chdman, in both directions.
+//! CD images against chdman, in both directions, and their audio files against ffmpeg.
 
 mod common;
 
@@ -118,4 +118,42 @@ fn real_volumes_hash_the_same_as_iso_cue_and_chd() {
         assert!(expected.len() > 100);
         assert_eq!([hashes(&cue), hashes(&folder.path().join("a.chd"))], [expected.clone(), expected]);
     }
+}
+
+#[test]
+#[ignore = "needs chdman"]
+fn gaps_that_are_not_stored_keep_their_addresses() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = |lba| Track::data(Kind::Mode1, lba, &b"data".repeat(512 * 200));
+    let tracks = [data(0), Track::tone(440.0, 0, 50), data(1000)];
+    for (number, track) in tracks.iter().enumerate() {
+        fs::write(folder.path().join(format!("{number}.bin")), &track.bytes).unwrap();
+    }
+    let gd_rom = "3\n1 0 4 2352 0.bin 0\n2 350 0 2352 1.bin 0\n3 1000 4 2352 2.bin 0\n";
+    let sheet = "FILE 0.bin BINARY\nTRACK 01 MODE1/2352\nINDEX 01 00:00:00\n\
+                 FILE 1.bin BINARY\nTRACK 02 AUDIO\nPREGAP 00:02:00\nINDEX 01 00:00:00\n\
+                 FILE 2.bin BINARY\nTRACK 03 MODE1/2352\nPREGAP 00:08:00\nINDEX 01 00:00:00\n";
+    for (name, text) in [("a.gdi", gd_rom), ("a.cue", sheet)] {
+        fs::write(folder.path().join(name), text).unwrap();
+        chdman(folder.path(), &format!("createcd -f -i {name} -o a.chd"));
+        let disc = discdig::open(folder.path().join("a.chd")).unwrap();
+        assert_holds(&disc, &tracks);
+        assert_eq!(common::column(&common::table(&disc, "tracks"), "start_lba"), ["0", "350", "1000"]);
+        assert!(verify(&disc).findings.iter().all(|finding| finding.id != "cd.address-jump"));
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn audio_is_read_from_the_files_that_ffmpeg_writes() {
+    let (folder, tone) = (tempfile::tempdir().unwrap(), Track::tone(440.0, 0, 5));
+    fs::write(folder.path().join("tone.raw"), &tone.bytes).unwrap();
+    let arguments = "-v error -f s16le -ar 44100 -ac 2 -i tone.raw a.wav b.aiff c.flac".split(' ');
+    assert!(Command::new("ffmpeg").args(arguments).current_dir(&folder).status().unwrap().success());
+    let file = |(name, number)| format!("FILE {name} WAVE\nTRACK {number} AUDIO\nINDEX 01 00:00:00\n");
+    let sheet: String = ["a.wav", "b.aiff", "c.flac"].into_iter().zip(1..).map(file).collect();
+    fs::write(folder.path().join("a.cue"), sheet).unwrap();
+    let disc = discdig::open(folder.path().join("a.cue")).unwrap();
+    assert!(disc.children().unwrap().map(|track| common::bytes(&track)).eq([tone.bytes.clone(), tone.bytes]));
+    assert_eq!(findings(&verify(&disc), Severity::Unsupported), [("cd.unsupported", "a.cue")]);
 }
