@@ -2,16 +2,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use discdig::catalog::{Catalog, Claim, Release};
+use discdig::catalog::{Catalog, Claim};
 use discdig::media::Table;
 use discdig::{Result, published, row};
 
 use super::{Context, Outcome};
 use crate::print::Printer;
+use crate::print::catalog_tables::{SYSTEM, exceptions, listed, series};
 use crate::print::markdown::{Document, escaped};
-
-/// How many names stand in one cell; `--json` gives them all.
-const NAMES_SHOWN: usize = 8;
 
 /// Count every check across a collection as "held of exercised", in discs
 #[derive(Args)]
@@ -38,9 +36,6 @@ pub struct Claims {
     #[arg(long, value_name = "FOLDER", num_args = 0..=1, default_missing_value = SYSTEM)]
     series: Option<String>,
 }
-
-/// Where a 3DO disc keeps what its SDK put on it.
-const SYSTEM: &str = "System";
 
 impl Claims {
     pub fn run(self, context: &mut Context) -> Result<Outcome> {
@@ -140,31 +135,4 @@ impl Claims {
         studies
             .map(|study| format!("Published values are from {}, and were not measured here.", study.credit))
     }
-}
-
-fn exceptions(claim: &Claim) -> Option<String> {
-    listed(claim.exceptions().map(|(disc, value)| format!("{disc} ({value})")))
-}
-
-fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
-    let mut names = names.into_iter();
-    let mut shown: Vec<_> = names.by_ref().take(NAMES_SHOWN).map(|name| name.as_ref().to_owned()).collect();
-    shown.extend(Some(names.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
-    (!shown.is_empty()).then(|| shown.join("; "))
-}
-
-fn series(releases: &[Release]) -> Table {
-    let rows = releases.iter().map(|release| {
-        let Release { date, discs, files, changed, added, removed } = release;
-        row![
-            date.as_ref(),
-            *files,
-            changed.len(),
-            added.len(),
-            removed.len(),
-            listed(discs),
-            listed(changed.iter().chain(added).chain(removed))
-        ]
-    });
-    Table::new(["date", "files", "changed", "added", "removed", "discs", "differences"], rows)
 }

@@ -1,5 +1,6 @@
 //! Standard output: plain aligned text, or JSON. Text from a disc never reaches a terminal as a control code.
 
+pub mod catalog_tables;
 mod facts;
 pub mod map_tables;
 pub mod markdown;
