@@ -63,7 +63,11 @@ fn late_blocks_come_in_chunks_of_any_method() {
         );
     }
     let with_table = |table_len: u8| {
-        slz_late(1, u32::to_be_bytes, 0x40, &[&[0, 0, 0, table_len, 0, 8, 0, 0], &ABC[..]].concat(), 9)
+        let mut block =
+            slz_late(1, u32::to_be_bytes, 0x40, &[&[0, 0, 0, table_len, 0, 8, 0, 0], &ABC[..]].concat(), 9);
+        // As on Star Ocean 5.
+        block[4..8].copy_from_slice(&[0, 1, 0, 0x25]);
+        block
     };
     assert_eq!(unpacked(with_table(8)), b"abcabcabc");
     let misfit = verify(&discdig::open_bytes("block", with_table(4)));

@@ -37,7 +37,9 @@ fn lzx(bench: &mut Bench, what: &str, window_bits: u8, chunk_size: usize, chunks
     fs::write(&packed, aska::xcompress_chunks(1 << window_bits, size, chunk_size, chunks))?;
     fs::write(&cab, cabinet(window_bits, chunk_size, chunks))?;
     let peer = run!["cabextract", "-q", "-p", &cab];
-    for (threads, on, target) in [("1", "one thread", 1.0), ("2", "two threads", 2.0)] {
+    let rows = [("1", "one thread", 1.0), ("2", "two threads", 2.0)];
+    // A file streams a megabyte at a time, so chunks that are far longer than the game's unpack one by one.
+    for (threads, on, target) in rows.into_iter().take(if chunk_size == CHUNK { 2 } else { 1 }) {
         let ours = run![&bench.discdig, "cat", "--unpack", "-j", threads, &packed];
         bench.compare(&format!("LZX, {} MiB of {what}, {on}", size >> 20), target, &ours, &peer)?;
     }
@@ -95,7 +97,7 @@ fn loose_scripts(bench: &mut Bench, scripts: &[Vec<u8>]) -> Result<()> {
     bench.compare(&work, 1.0, &run![&bench.discdig, "verify", "--only", "snc", &folder], &peer)
 }
 
-/// An XGD2 image with the scripts in `ud1.bin`. What is a hole takes no room, and no time to skip.
+/// An XGD2 image with the scripts in `ud1.bin`, and one long movie as `ud2.bin`.
 fn whole_image(bench: &mut Bench, scripts: &[Vec<u8>]) -> Result<()> {
     let (mut file, mesh) = (UdFile::first(), aska::courtyard().to_vec());
     for script in scripts {
@@ -111,7 +113,7 @@ fn whole_image(bench: &mut Bench, scripts: &[Vec<u8>]) -> Result<()> {
     bench.memory("List a 7.8 GB XGD2 image", 64, &run![&bench.discdig, "ls", "-r", &image])?;
     bench.memory("Verify a 7.8 GB XGD2 image", 1024, &run![&bench.discdig, "verify", &image])?;
     bench.memory(
-        "Every operand of 420,000 SNC instructions",
+        "A table of 420,000 SNC instructions",
         1024,
         &run![&bench.discdig, "show", "--view", "instructions", &image],
     )

@@ -63,11 +63,11 @@ pub struct Primitive {
     pub indices: Vec<u32>,
     /// The vertices.
     pub positions: Vec<[f32; 3]>,
-    /// Their normals, of any length.
+    /// Their normals, of any length. If one has no direction, viewers work them all out.
     pub normals: Vec<[f32; 3]>,
     /// Their places on a texture, from 0 to 1 rightwards and downwards.
     pub texture_coordinates: Vec<[f32; 2]>,
-    /// What it is drawn with.
+    /// What it is drawn with. One with a texture applies only if there are texture coordinates.
     pub material: Option<usize>,
 }
 
