@@ -177,6 +177,16 @@ fn a_long_module_has_an_opening_that_is_the_start_of_its_song() {
 }
 
 #[test]
+fn loops_that_would_play_for_days_are_refused() {
+    let mut bytes = module();
+    for channel in 0..4 {
+        bytes[1084 + (60 + channel) * 16 + channel * 4 + 2..][..2].copy_from_slice(&[0xE, 0x6F]);
+    }
+    let refusal = open_bytes("endless.mod", bytes).render("sound").unwrap().err().unwrap();
+    assert!(refusal.to_string().contains("rows that its loops may play is 4194304"), "{refusal}");
+}
+
+#[test]
 fn bytes_after_a_module_are_a_note_and_missing_ones_are_damage() {
     let longer = open_bytes("long.mod", [module(), vec![0; 9]].concat());
     assert_eq!(

@@ -69,6 +69,26 @@ impl Header {
         LEN as u64 + patterns * ROWS * u64::from(self.channels) * 4
     }
 
+    /// The most rows that the song can play: as if the loops of each pattern's channels all nested.
+    pub fn most_rows(&self, module: &[u8]) -> Result<u64> {
+        let channels = usize::from(self.channels);
+        let rows_of = |&pattern: &u8| {
+            let start = self.samples_at(pattern.into()) as usize;
+            let cells = module.bytes_at(start, ROWS as usize * channels * 4)?.as_chunks().0;
+            // The effect E6x repeats from its mark x times.
+            let repeats = |&[_, _, effect, value]: &[u8; 4]| match (effect & 15, value >> 4) {
+                (0xE, 6) => u64::from(value & 15),
+                _ => 0,
+            };
+            let passes = |channel| 1 + cells.iter().skip(channel).step_by(channels).map(repeats).sum::<u64>();
+            Ok((0..channels).map(passes).fold(ROWS, u64::saturating_mul))
+        };
+        self.orders[..self.song_len]
+            .iter()
+            .map(rows_of)
+            .try_fold(0u64, |sum, rows: Result<u64>| Ok(sum.saturating_add(rows?)))
+    }
+
     /// The size of the module, if it holds so many `patterns`.
     pub fn size_with(&self, patterns: u64) -> u64 {
         self.samples_at(patterns) + self.instruments.iter().map(|instrument| instrument.len).sum::<u64>()

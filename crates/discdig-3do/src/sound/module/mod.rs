@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use discdig_core::media::{Loop, Part, Table};
 use discdig_core::{
     Audit, Check, Data, Error, Evidence, Facts, Finding, Format, Layer, Media, Node, Opening, Result,
-    Setting, Span, SpanKind, View, row, text,
+    Setting, Span, SpanKind, View, limits, row, text,
 };
 use serde::Serialize;
 
@@ -47,6 +47,8 @@ const SHORT_SONG: usize = 2;
 static SIZE: Check =
     Check::habit("mod.size", "the header, the patterns and the samples add up to the file's size");
 
+/// The library lays out every row before it plays any.
+const MAX_ROWS: u64 = 1 << 18;
 const MIX_RATE: u32 = 22_050;
 /// The rate at which an NTSC Amiga plays a sample for the note C-2, which trackers take as middle C.
 const SAMPLE_RATE: f64 = 8363.0;
@@ -114,6 +116,11 @@ impl Module {
         if self.patterns < self.header.patterns_in(ORDER_SLOTS) {
             bytes[ORDERS_AT..][self.header.song_len..ORDER_SLOTS].fill(0);
         }
+        limits::within(
+            "the number of rows that its loops may play",
+            self.header.most_rows(&bytes)?,
+            MAX_ROWS,
+        )?;
         Song::load(&bytes)
     }
 
