@@ -16,7 +16,7 @@ pub static FORMAT: Format = Format {
     id: "sdx2",
     name: "SDX2 sound with no header",
     evidence: Evidence::RealFiles(
-        "the samples of real AIFF-C files, cut from their headers, are suggested and decode alike",
+        "real SDX2 sounds are suggested once their headers are cut off, and real PCM sounds are not",
     ),
     views: &[SOUND],
     settings: &[

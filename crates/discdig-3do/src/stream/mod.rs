@@ -36,7 +36,7 @@ static FORMAT: Format = Format {
     // A JOIN track can carry any file.
     holds: Holds::Anything,
     evidence: Evidence::RealFiles(
-        "17 streams give FFmpeg's pixels and samples exactly; several strips agree with FFmpeg on made films",
+        "7 films and 9 sounds in 17 streams match FFmpeg exactly, and so do made films of several strips",
     ),
     views: &[clip::VIEWS[0], clip::VIEWS[1], clip::VIEWS[2], clip::VIEWS[3], clip::VIEWS[4], TIMELINE],
     checks: &[
