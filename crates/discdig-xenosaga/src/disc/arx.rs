@@ -30,7 +30,7 @@ pub static ARX: Format = Format {
     role: Role::Wrapper,
     holds: Holds::Anything,
     evidence: Evidence::RealFiles(
-        "every stream of 72 real scene archives unpacks, and packs back to the same bytes",
+        "764 real streams unpack, and pack back to the same bytes",
     ),
     checks: &[&STREAM_LANDS],
     sniff: |probe| Header::read(probe.head).is_some(),

@@ -7,6 +7,8 @@ use discdig_disc::iso9660::{Iso9660, SECTOR};
 
 use super::toc::{Entry, Toc};
 
+/// Repeated over every unused byte of a chain, in phase with the sector.
+pub const FILLER: &[u8; 32] = b"MONOLITHSOFT Xenosaga Episode.1\0";
 /// A table's length is one byte of sectors.
 const LONGEST_TOC: u64 = 255 * SECTOR;
 
@@ -29,6 +31,8 @@ pub struct Chain {
     /// The table of contents, then the data.
     pub pieces: Vec<Piece>,
     pub toc: Toc,
+    /// Whether the table ends in this game's filler or, as after a patch, in zeros.
+    pub is_signed: bool,
 }
 
 /// The pieces of chain `number`, up to the first name that is missing.
@@ -50,7 +54,11 @@ impl Chain {
         if bytes.first().is_none_or(|&sectors| u64::from(sectors) * SECTOR != first.len()) {
             return Ok(None);
         }
-        Ok(Some(Self { name: format!("chain{number}"), toc: Toc::read(&bytes), pieces }))
+        let toc = Toc::read(&bytes);
+        let unused = bytes.get(toc.len as usize..).unwrap_or_default();
+        let is_zeroed = toc.damage.is_none() && !toc.entries.is_empty() && unused.iter().all(|&byte| byte == 0);
+        let is_signed = is_zeroed || bytes.ends_with(FILLER);
+        Ok(Some(Self { name: format!("chain{number}"), toc, pieces, is_signed }))
     }
 
     /// The offset of its first byte on the disc.

@@ -2,18 +2,21 @@
 
 use discdig_core::media::{Cell, Table};
 use discdig_core::{
-    Data, Error, Evidence, Facts, Format, Layer, Media, Node, Opening, Result, Span, SpanKind, View, row,
+    Audit, Check, Data, Error, Evidence, Facts, Format, Layer, Media, Node, Opening, Result, Span, SpanKind, View, row,
     text,
 };
 use object::read::elf::{ElfFile32, FileHeader, SectionHeader, Sym};
 use object::{Endianness, elf};
 use serde::Serialize;
 
+static SECTIONS_PRESENT: Check = Check::rule("elf.sections-present", "a section lies wholly inside its file");
+
 pub static ELF: Format = Format {
     id: "elf",
     name: "32-bit ELF executable",
-    evidence: Evidence::RealFiles("Xenosaga's boot program and overlays; the symbols agree with readelf's"),
+    evidence: Evidence::RealFiles("Xenosaga's boot program and overlays; all 14,988 symbols agree with the Python extractor's"),
     views: &[View::new("symbols", "the symbol table"), View::new("sections", "the section table")],
+    checks: &[&SECTIONS_PRESENT],
     sniff: |probe| probe.head.starts_with(b"\x7FELF\x01"),
     open,
     ..Format::BASE
@@ -85,7 +88,17 @@ impl Elf {
     }
 }
 
+impl Section {
+    fn is_stored(&self) -> bool {
+        self.kind != elf::SHT_NOBITS.0 && self.size > 0
+    }
+}
+
 impl Symbol {
+    pub fn is_function(&self) -> bool {
+        self.info & 15 == elf::STT_FUNC.0
+    }
+
     fn kind(&self) -> String {
         named(&["NOTYPE", "OBJECT", "FUNC", "SECTION", "FILE"], self.info & 15)
     }
@@ -136,11 +149,21 @@ impl Layer for Elf {
         })?;
         let tables =
             tables.map(|(name, at, len)| Span::new(SpanKind::Structure, name, at.into(), len as u64));
-        let stored = self.sections()?.into_iter().filter(|section| section.kind != elf::SHT_NOBITS.0);
+        let stored = self.sections()?.into_iter().filter(Section::is_stored);
         let sections = stored.map(|section| {
             Span::new(SpanKind::Content, section.name, section.offset.into(), section.size.into())
         });
         Ok(tables.into_iter().chain(sections).filter(|span| !span.range.is_empty()).collect())
+    }
+
+    fn check(&self, _: &Node, audit: &mut Audit) -> Result<()> {
+        for Section { name, offset, size, .. } in self.sections()?.into_iter().filter(Section::is_stored) {
+            let is_present = self.data.slice(offset.into(), size.into()).is_ok();
+            audit.check(&SECTIONS_PRESENT, is_present, u64::from(offset), || {
+                format!("the file ends before the {size} bytes of section {name} do")
+            });
+        }
+        Ok(())
     }
 
     fn render(&self, node: &Node, view: &str) -> Result<Media> {

@@ -8,12 +8,10 @@ use discdig_core::{
 use discdig_disc::iso9660::{self, Iso9660, SECTOR};
 use serde::Serialize;
 
-use super::chain::{self, Chain};
+use super::chain::{self, Chain, FILLER};
 use super::toc::Entry;
 use super::{arx, movies};
 
-/// Repeated over every unused byte of a chain, in phase with the sector.
-const FILLER: &[u8; 32] = b"MONOLITHSOFT Xenosaga Episode.1\0";
 /// The engine would take four chains; every release has three.
 const MOST_CHAINS: u32 = 4;
 const SECOND_LAYER_CHAIN: &str = "chain2";
@@ -37,8 +35,8 @@ pub static XENOSAGA: Format = Format {
     role: Role::FileSystem,
     holds: Holds::Anything,
     refines: Some("iso9660"),
-    evidence: Evidence::Published(
-        "no disc was at hand; an image rebuilt from the Japanese disc's 9,188 table entries is read back",
+    evidence: Evidence::Peer(
+        "an image rebuilt from the real tables; its first layer lists as in the Python extractor",
     ),
     views: &[View::new(
         "files",
@@ -62,7 +60,7 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     let data = opening.data;
     let iso = opening.outer::<Iso9660>().ok_or_else(Error::mismatch)?;
     let chains = read_chains(opening, iso);
-    confirm(!chains.is_empty())?;
+    confirm(chains.iter().any(|chain| chain.is_signed || opening.is_named))?;
 
     let is_piece = |name: &str| chains.iter().flat_map(|chain| &chain.pieces).any(|piece| piece.name == name);
     let others = iso.root().iter().filter(|entry| !is_piece(entry.name()));
