@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use discdig_core::{Cursor, Error, ReadAt, Result, text};
+use discdig_core::{Cursor, Error, ReadAt, Result, limits, text};
 use encoding_rs::SHIFT_JIS;
+
+use super::stub;
 
 pub const MAGIC: &[u8; 4] = b"FL00";
 pub const ALIGNMENT: usize = 4;
@@ -17,8 +19,16 @@ pub struct Entry {
     pub group: String,
     pub name: String,
     pub range: Range<usize>,
+    pub kind: EntryKind,
     /// Whether the table lists it, as against its being found by its structure.
     pub is_tabled: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    Class,
+    Stub,
+    File,
 }
 
 impl Entry {
@@ -27,8 +37,9 @@ impl Entry {
         if self.group.is_empty() { self.name.clone() } else { format!("{}/{}", self.group, self.name) }
     }
 
-    pub fn is_class(&self) -> bool {
-        self.name.ends_with(".class")
+    /// `xeno/Chr`.
+    pub fn class_name(&self) -> String {
+        self.path().trim_end_matches(".class").to_owned()
     }
 }
 
@@ -64,18 +75,27 @@ impl Table {
             let group = group.map(|group| if group == "." { String::new() } else { group });
             for _ in 0..count {
                 let record = cursor.position();
+                if self.faults.len() > limits::FINDINGS_OF_A_KIND {
+                    return Err(Error::damaged(record as u64, "the rest of the table is not read"));
+                }
                 if self.entries.first().is_some_and(|first| record >= first.range.start) {
                     return Err(Error::damaged(record as u64, "the table runs into the data"));
                 }
                 let name = self.name(volume, cursor)?;
                 cursor.skip(2)?;
                 let (offset, len) = (cursor.le_u32()? as usize, cursor.le_u32()? as usize);
-                if offset < cursor.position() || volume.bytes_at(offset, len).is_err() {
+                let Some(bytes) = volume.bytes_at(offset, len).ok().filter(|_| offset >= cursor.position()) else {
                     let message = format!("an entry's {len} bytes at {offset:#x} lie outside the data");
                     self.faults.push(Error::damaged(record as u64, message));
-                } else if let Some((group, name)) = group.clone().zip(name) {
-                    self.entries.push(Entry { group, name, range: offset..offset + len, is_tabled: true });
-                }
+                    continue;
+                };
+                let Some((group, name)) = group.clone().zip(name) else { continue };
+                let kind = match name.ends_with(".class") {
+                    true if stub::begins(bytes) => EntryKind::Stub,
+                    true => EntryKind::Class,
+                    false => EntryKind::File,
+                };
+                self.entries.push(Entry { group, name, range: offset..offset + len, kind, is_tabled: true });
             }
         }
         Ok(())
