@@ -66,7 +66,8 @@ fn the_sample_is_sound_and_its_map_closes() {
     assert_eq!((owned.iter().sum::<u64>(), map.owners.double_claims), (map.owners.sectors, 0));
     assert_eq!(names(&disc.find("chain0/scene/cf0010.a").unwrap()), ["000", "002"]);
     assert_eq!(bytes(&disc.find("chain0/yamamoto/pc/keeper.bin/001").unwrap()), b"lantern");
-    let [loose, copy] = ["char/keeper.lex", "scene/cf0010.a/000"].map(|path| disc.find(&format!("chain0/{path}")));
+    let [loose, copy] =
+        ["char/keeper.lex", "scene/cf0010.a/000"].map(|path| disc.find(&format!("chain0/{path}")));
     assert_eq!(bytes(&loose.unwrap()), bytes(&copy.unwrap()));
 }
 
@@ -130,7 +131,9 @@ fn movies_are_carved_only_when_the_second_volume_is_lost() {
 fn a_stream_or_an_archive_that_is_cut_short_is_damage() {
     let packed = pack_arx(&long_file());
     let archive = scene_archive(&[vec![1; 100], vec![2; 100]]);
-    for (name, bytes, id) in [("a.lex", packed, "arx.truncated"), ("cf0010.a", archive, "scene-archive.cut-off")] {
+    for (name, bytes, id) in
+        [("a.lex", packed, "arx.truncated"), ("cf0010.a", archive, "scene-archive.cut-off")]
+    {
         let node = discdig::open_bytes(name, bytes[..bytes.len() - 64].to_vec());
         assert_eq!(findings(&verify(&node), Severity::Damage), [(id, name)]);
     }
@@ -139,7 +142,9 @@ fn a_stream_or_an_archive_that_is_cut_short_is_damage() {
 #[test]
 fn no_change_to_the_sample_panics() {
     let (sound, mut random) = (sample_disc(), fastrand::Rng::with_seed(4));
-    let used: Vec<_> = (0..sound.len()).filter(|&offset| sound[offset] < 0x20 && sound[offset & !0x1F..][..32] != [0; 32]).collect();
+    let used: Vec<_> = (0..sound.len())
+        .filter(|&offset| sound[offset] < 0x20 && sound[offset & !0x1F..][..32] != [0; 32])
+        .collect();
     let mut damaged = 0;
     for _ in 0..300 {
         let mut changed = sound.clone();
@@ -147,7 +152,9 @@ fn no_change_to_the_sample_panics() {
         let disc = discdig::open_bytes("game.iso", changed);
         damaged += u32::from(verify(&disc).is_damaged());
         jobs::map(&disc).unwrap();
-        for view in ["dialogue", "story-graph", "calls", "natives", "scenes", "manifest", "class-map", "census"] {
+        for view in
+            ["dialogue", "story-graph", "calls", "natives", "scenes", "manifest", "class-map", "census"]
+        {
             // A change may leave a disc that has no such view.
             drop(discdig::views::render(&disc.clone().into(), Some(view)));
         }

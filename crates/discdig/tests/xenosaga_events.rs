@@ -77,7 +77,9 @@ fn dialogue_is_whole_sentences_without_debug_prints_or_method_names() {
 
     let literals = table(&sample(), "literals");
     let uses = rows(&literals, &["use", "text"]);
-    assert!(["method-name|talk", "debug|Camera tool ready"].iter().all(|row| uses.contains(&row.to_string())));
+    assert!(
+        ["method-name|talk", "debug|Camera tool ready"].iter().all(|row| uses.contains(&row.to_string()))
+    );
     let pool = &column(&literals, "pool")[uses.iter().position(|row| row == "dialogue|At once").unwrap()];
     assert_eq!(column(&dialogue, "id")[4], format!("ST0010.evt/ST0010#{pool}"));
 }
@@ -118,8 +120,14 @@ fn a_name_that_is_passed_with_a_subtitle_is_its_speaker() {
     let print = "getstatic S.window Lxeno/util/Window;\naload 1; invokevirtual xeno/util/Window.print (Ljava/lang/String;)V";
     let mut class = ClassWriter::new("S", "xeno/Scene");
     class.method(8, "MSG", two, &format!("{print}; return"));
-    class.method(8, "play", "()V", &format!(r#"push "【Ann】"; push "Hello."; invokestatic S.MSG {two}; return"#));
-    let volume = discdig::open_bytes("S.evt", fl00(&[(".", vec![("S.class".into(), class.to_terminated_bytes())])]));
+    class.method(
+        8,
+        "play",
+        "()V",
+        &format!(r#"push "【Ann】"; push "Hello."; invokestatic S.MSG {two}; return"#),
+    );
+    let volume =
+        discdig::open_bytes("S.evt", fl00(&[(".", vec![("S.class".into(), class.to_terminated_bytes())])]));
     assert_eq!(rows(&table(&volume, "dialogue"), &["speaker", "text", "method"]), ["Ann|Hello.|play"]);
 }
 
@@ -156,7 +164,8 @@ fn the_story_names_flags_and_follows_scene_scripts() {
 #[test]
 fn without_scene_scripts_only_a_label_resolves_a_jump() {
     let loose = |path| discdig::open_bytes("scene.evt", bytes(&sample().find(path).unwrap()));
-    let last = |path| rows(&table(&loose(path), "story"), &["script", "target", "target_from"]).pop().unwrap();
+    let last =
+        |path| rows(&table(&loose(path), "story"), &["script", "target", "target_from"]).pop().unwrap();
     assert_eq!(last("chain1/scene/SCE01002.evt"), "ev2010|SCE02001|label");
     assert_eq!(last("chain1/scene/SCE01001.evt"), "cf0010||");
 }
@@ -167,11 +176,17 @@ fn natives_are_joined_with_orphans_on_each_side() {
     assert!(natives.contains(&"joined|Java_xeno_Stage_setCFBG__II_F|0".to_owned()));
     assert!(natives.contains(&"joined|Java_xeno_util_Runtime_setFlags__III|5".to_owned()));
     natives.retain(|row| !row.starts_with("joined"));
-    assert_eq!(natives, ["symbol-only|Java_xeno_util_Runtime_jump_sub|0", "declared-only|Java_xeno_vm_System_exit__I|0"]);
+    assert_eq!(
+        natives,
+        ["symbol-only|Java_xeno_util_Runtime_jump_sub|0", "declared-only|Java_xeno_vm_System_exit__I|0"]
+    );
 
     let engine = sample().find("SLUS_000.00").unwrap();
     assert_eq!(column(&table(&engine, "natives"), "status"), ["symbol-only"; 15]);
-    assert_eq!(rows(&table(&engine, "symbols"), &["name", "va", "type"])[1], "classJava_xeno_Chr|0x200008|OBJECT");
+    assert_eq!(
+        rows(&table(&engine, "symbols"), &["name", "va", "type"])[1],
+        "classJava_xeno_Chr|0x200008|OBJECT"
+    );
 }
 
 #[test]

@@ -46,7 +46,8 @@ fn count(table: &Table, name: &str, value: &str) -> usize {
 #[test]
 #[ignore = "needs the corpus"]
 fn real_streams_unpack_to_their_known_hashes() {
-    let streams: Vec<_> = listed(&corpus("files.tsv")).into_iter().filter(|row| row[0].ends_with(".arx")).collect();
+    let streams: Vec<_> =
+        listed(&corpus("files.tsv")).into_iter().filter(|row| row[0].ends_with(".arx")).collect();
     assert_eq!(streams.len(), 7);
     for row in streams {
         let stream = discdig::open(corpus("files").join(&row[0])).unwrap();
@@ -65,13 +66,20 @@ fn a_disc_rebuilt_from_the_real_tables_gives_every_entry() {
     let expected = listed(&listing);
     let of = |index: usize| expected.iter().map(|row| row[index].clone()).collect::<Vec<_>>();
     // The writer puts every field where the real tables have it, so the reader is tried on their grammar.
-    let fields: Vec<_> = chains.iter().flat_map(|chain| toc(chain).1).map(|field| field.to_string()).collect();
+    let fields: Vec<_> =
+        chains.iter().flat_map(|chain| toc(chain).1).map(|field| field.to_string()).collect();
     assert_eq!(fields, of(5));
 
     let disc = discdig::open(&image).unwrap();
     let files = table(&disc, "files");
-    assert_eq!(["path", "sector", "size", "compressed"].map(|name| column(&files, name)), [1, 2, 3, 4].map(of));
-    let verdict = jobs::verify(&Options { only: Some("xenosaga".into()), ..Options::default() }.open([&image]).unwrap()).unwrap();
+    assert_eq!(
+        ["path", "sector", "size", "compressed"].map(|name| column(&files, name)),
+        [1, 2, 3, 4].map(of)
+    );
+    let verdict = jobs::verify(
+        &Options { only: Some("xenosaga".into()), ..Options::default() }.open([&image]).unwrap(),
+    )
+    .unwrap();
     assert_eq!((tally(&verdict, "xenosaga.packing-agrees"), &verdict.findings[..]), ((9188, 9188), &[][..]));
     assert_eq!(tally(&verdict, "xenosaga.chain-is-full"), (3, 3));
     let claims = disc.layout().unwrap().claims.iter().filter(|claim| claim.owner == Owner::File);
@@ -85,14 +93,21 @@ fn public_repo_volumes_give_the_published_counts() {
     let scope = volumes_and(&[]);
     let manifest = survey(&scope, "manifest");
     assert_eq!([count(&manifest, "normalized", "yes"), count(&manifest, "kind", "stub")], [2202, 326]);
-    let [paths, names, offsets, sizes] = ["container", "class_path", "offset", "size"].map(|name| column(&manifest, name));
-    let ours = (0..paths.len()).map(|row| [paths[row].rsplit('/').next().unwrap(), &names[row], &offsets[row], &sizes[row]].join(" "));
-    let theirs = listed(&corpus("fl00-tables-jp.tsv")).into_iter().map(|row| [0, 2, 3, 4].map(|cell| &*row[cell]).join(" "));
+    let [paths, names, offsets, sizes] =
+        ["container", "class_path", "offset", "size"].map(|name| column(&manifest, name));
+    let ours = (0..paths.len()).map(|row| {
+        [paths[row].rsplit('/').next().unwrap(), &names[row], &offsets[row], &sizes[row]].join(" ")
+    });
+    let theirs = listed(&corpus("fl00-tables-jp.tsv"))
+        .into_iter()
+        .map(|row| [0, 2, 3, 4].map(|cell| &*row[cell]).join(" "));
     assert_eq!(ours.collect::<BTreeSet<_>>(), theirs.collect());
 
     let Ok(Media::Several(census)) = views::render(&scope, Some("census")) else { panic!("no census") };
     let census: BTreeMap<_, _> = census.map(Result::unwrap).map(|part| (part.name, part.media)).collect();
-    let (Media::Table(totals), Media::Table(opcodes)) = (&census["totals"], &census["opcodes"]) else { panic!() };
+    let (Media::Table(totals), Media::Table(opcodes)) = (&census["totals"], &census["opcodes"]) else {
+        panic!()
+    };
     assert_eq!([&column(totals, "distinct")[0], &column(totals, "all")[3]], ["2180", "19449"]);
     assert_eq!(opcodes.rows.len(), 107);
 
@@ -106,7 +121,8 @@ fn public_repo_volumes_give_the_published_counts() {
 
     let literals = column(&survey(&scope, "literals"), "text");
     assert_eq!([literals.len(), literals.iter().filter(|text| !text.is_ascii()).count()], [38_364, 23_673]);
-    let uses = |tag: &str| literals.iter().map(|text| text.matches(&format!("{tag}(")).count()).sum::<usize>();
+    let uses =
+        |tag: &str| literals.iter().map(|text| text.matches(&format!("{tag}(")).count()).sum::<usize>();
     assert_eq!(["label", "waitkey", "color", "font", "ruby"].map(uses), [551, 522, 266, 172, 62]);
     assert_eq!(scope.findings(), []);
 }
@@ -117,7 +133,9 @@ fn public_repo_natives_are_all_accounted_for() {
     let natives = survey(&volumes_and(&["metadata/slps_290.02"]), "natives");
     let with = |statuses: &[&str]| {
         let rows = column(&natives, "symbol").into_iter().zip(column(&natives, "status"));
-        rows.filter(|(_, status)| statuses.contains(&&**status)).map(|(symbol, _)| symbol).collect::<BTreeSet<_>>()
+        rows.filter(|(_, status)| statuses.contains(&&**status))
+            .map(|(symbol, _)| symbol)
+            .collect::<BTreeSet<_>>()
     };
     let published = fs::read_to_string(corpus("natives.txt")).unwrap();
     assert_eq!(with(&["joined", "symbol-only"]), published.lines().map(String::from).collect());
@@ -134,7 +152,10 @@ fn public_repo_classes_are_accepted_by_javap() {
     let files: Vec<_> = written.iter().flat_map(|asset| &asset.files).map(|written| &written.file).collect();
     let javap = Command::new("javap").current_dir(folder.path()).arg("-p").args(&files).output().unwrap();
     assert_eq!((javap.status.success(), &*String::from_utf8_lossy(&javap.stderr)), (true, ""));
-    assert_eq!([files.len(), String::from_utf8_lossy(&javap.stdout).matches("Compiled from").count()], [2202; 2]);
+    assert_eq!(
+        [files.len(), String::from_utf8_lossy(&javap.stdout).matches("Compiled from").count()],
+        [2202; 2]
+    );
 }
 
 #[test]

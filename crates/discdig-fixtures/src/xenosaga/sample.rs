@@ -34,16 +34,25 @@ pub fn sample_disc() -> Vec<u8> {
         script("ev2010", "mpeg2\t2001\nscript\tSCE02001"),
         ChainFile::new("yamamoto/pc/keeper.bin", battle_bundle(&[model, b"lantern".to_vec()])),
     ];
-    let arrival = ["/[label(Mara)]The lamp is out,\\nand the ferry is due at dusk.", "I had better find the keeper."];
+    let arrival =
+        ["/[label(Mara)]The lamp is out,\\nand the ferry is due at dusk.", "I had better find the keeper."];
     let dawn = ["/[label(マーラ)]灯台の光が\\n戻ってきた。", "Every boat came home."];
     let cameras = fl00(&[(".", vec![("cut1.cam".into(), b"no curve".to_vec())])]);
     let chain1 = vec![
-        ChainFile::new("scene/SCE01001.evt", cutscene("SCE01001", &arrival, &[("ARRIVED_F", 1)], Next::Field)),
-        ChainFile::new("scene/SCE01002.evt", cutscene("SCEDummy", &[], &[("OIL_F", 2), ("LAMP_F", 3)], Next::Dawn)),
+        ChainFile::new(
+            "scene/SCE01001.evt",
+            cutscene("SCE01001", &arrival, &[("ARRIVED_F", 1)], Next::Field),
+        ),
+        ChainFile::new(
+            "scene/SCE01002.evt",
+            cutscene("SCEDummy", &[], &[("OIL_F", 2), ("LAMP_F", 3)], Next::Dawn),
+        ),
         ChainFile::new("mtnpack/SCE01001.arc", pack_arx(&cameras)),
     ];
-    let chain2 =
-        vec![ChainFile::new("scene/SCE02001.evt", cutscene("SCE02001", &dawn, &[("DAWN_F", 4)], Next::Field))];
+    let chain2 = vec![ChainFile::new(
+        "scene/SCE02001.evt",
+        cutscene("SCE02001", &dawn, &[("DAWN_F", 4)], Next::Field),
+    )];
     let boot = b"BOOT2 = cdrom0:\\SLUS_000.00;1\r\nVER = 1.00\r\nVMODE = NTSC\r\n".to_vec();
     let others = vec![("SYSTEM.CNF", boot), ("SLUS_000.00", engine())];
     Disc { chains: [chain0, chain1, chain2], others, piece_sectors: 4 }.image()
@@ -103,8 +112,11 @@ fn library() -> Vec<u8> {
     let text = "(Ljava/lang/String;)V";
     let menu = [(0, "addItem", text), (STATIC, "create", "()Lxeno/util/Menu;"), (0, "getSelected", "()I")];
     let runtime = [("getFlags", "(II)I"), ("jumpCF", "(II)V"), ("jumpEvent", "(I)V"), ("setFlags", "(III)V")];
-    let window =
-        [(STATIC, "create", "(I)Lxeno/util/Window;"), (0, "print", text), (0, "print", "([Ljava/lang/String;I)V")];
+    let window = [
+        (STATIC, "create", "(I)Lxeno/util/Window;"),
+        (0, "print", text),
+        (0, "print", "([Ljava/lang/String;I)V"),
+    ];
     let utilities = vec![
         peer("xeno/util", "Menu", &menu),
         peer("xeno/util", "Runtime", &runtime.map(|(name, descriptor)| (STATIC, name, descriptor))),
@@ -122,9 +134,14 @@ fn library() -> Vec<u8> {
 
 /// Stores an array of `pieces` in a field of `ST0010`.
 fn message(field: &str, pieces: &[&str]) -> String {
-    let stores = pieces.iter().enumerate().map(|(index, piece)| format!("dup; push {index}; push \"{piece}\"; aastore\n"));
+    let stores = pieces
+        .iter()
+        .enumerate()
+        .map(|(index, piece)| format!("dup; push {index}; push \"{piece}\"; aastore\n"));
     let (len, stores) = (pieces.len(), stores.collect::<String>());
-    format!("aload 0; push {len}; anewarray java/lang/String\n{stores}putfield ST0010.{field} [Ljava/lang/String;\n")
+    format!(
+        "aload 0; push {len}; anewarray java/lang/String\n{stores}putfield ST0010.{field} [Ljava/lang/String;\n"
+    )
 }
 
 fn field() -> Vec<u8> {
@@ -143,8 +160,12 @@ fn field() -> Vec<u8> {
     for field in ["greeting", "thanks", "cut"] {
         stage.field(0, field, "[Ljava/lang/String;");
     }
-    let say = |field| format!("{NEW_WINDOW}\naload 0; getfield ST0010.{field} [Ljava/lang/String;\npush 0; {PRINT_ALL}");
-    let offer = |choice| format!("aload 1; push \"{choice}\"; invokevirtual xeno/util/Menu.addItem (Ljava/lang/String;)V");
+    let say = |field| {
+        format!("{NEW_WINDOW}\naload 0; getfield ST0010.{field} [Ljava/lang/String;\npush 0; {PRINT_ALL}")
+    };
+    let offer = |choice| {
+        format!("aload 1; push \"{choice}\"; invokevirtual xeno/util/Menu.addItem (Ljava/lang/String;)V")
+    };
     let talk = format!(
         "line 20; push 3; push 1; {GET_FLAGS}; ifeq dark
          line 21; {thanks}
@@ -179,13 +200,26 @@ enum Next {
 fn cutscene(name: &str, lines: &[&str], flags: &[(&str, u8)], next: Next) -> Vec<u8> {
     let mut scene = class(name, "xeno/Scene", "");
     if !lines.is_empty() {
-        let says = lines.iter().map(|line| format!("aload 0; push \"{line}\"; invokevirtual {name}.say (Ljava/lang/String;)V\n"));
-        scene.method(0, "say", "(Ljava/lang/String;)V", &format!("line 5; {NEW_WINDOW}\naload 1; {PRINT}; return"));
+        let says = lines.iter().map(|line| {
+            format!("aload 0; push \"{line}\"; invokevirtual {name}.say (Ljava/lang/String;)V\n")
+        });
+        scene.method(
+            0,
+            "say",
+            "(Ljava/lang/String;)V",
+            &format!("line 5; {NEW_WINDOW}\naload 1; {PRINT}; return"),
+        );
         scene.method(0, "play", "()V", &format!("line 9; {}return", says.collect::<String>()));
-        scene.method(0, "CameraTool", "()V", &format!("line 14; push \"Camera tool ready\"; {PRINTLN}; return"));
+        scene.method(
+            0,
+            "CameraTool",
+            "()V",
+            &format!("line 14; push \"Camera tool ready\"; {PRINTLN}; return"),
+        );
     }
     let names = flags.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(";");
-    let sets: String = flags.iter().map(|(_, bit)| format!("push {bit}; push 1; push 1; {SET_FLAGS}\n")).collect();
+    let sets: String =
+        flags.iter().map(|(_, bit)| format!("push {bit}; push 1; push 1; {SET_FLAGS}\n")).collect();
     let (label, jump) = match next {
         Next::Field => ("CFJ1_10 XEVEJPOINT:POINT_10", format!("push 10; push 1; {JUMP_FIELD}")),
         Next::Dawn => ("SCE02001", format!("push 2010; {JUMP_EVENT}")),

@@ -56,7 +56,8 @@ impl Chain {
         }
         let toc = Toc::read(&bytes);
         let unused = bytes.get(toc.len as usize..).unwrap_or_default();
-        let is_zeroed = toc.damage.is_none() && !toc.entries.is_empty() && unused.iter().all(|&byte| byte == 0);
+        let is_zeroed =
+            toc.damage.is_none() && !toc.entries.is_empty() && unused.iter().all(|&byte| byte == 0);
         let is_signed = is_zeroed || bytes.ends_with(FILLER);
         Ok(Some(Self { name: format!("chain{number}"), toc, pieces, is_signed }))
     }

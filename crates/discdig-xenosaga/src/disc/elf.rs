@@ -2,8 +2,8 @@
 
 use discdig_core::media::{Cell, Table};
 use discdig_core::{
-    Audit, Check, Data, Error, Evidence, Facts, Format, Layer, Media, Node, Opening, Result, Span, SpanKind, View, row,
-    text,
+    Audit, Check, Data, Error, Evidence, Facts, Format, Layer, Media, Node, Opening, Result, Span, SpanKind,
+    View, row, text,
 };
 use object::read::elf::{ElfFile32, FileHeader, SectionHeader, Sym};
 use object::{Endianness, elf};
@@ -14,7 +14,9 @@ static SECTIONS_PRESENT: Check = Check::rule("elf.sections-present", "a section 
 pub static ELF: Format = Format {
     id: "elf",
     name: "32-bit ELF executable",
-    evidence: Evidence::RealFiles("Xenosaga's boot program and overlays; all 14,988 symbols agree with the Python extractor's"),
+    evidence: Evidence::RealFiles(
+        "Xenosaga's boot program and overlays; all 14,988 symbols agree with the Python extractor's",
+    ),
     views: &[View::new("symbols", "the symbol table"), View::new("sections", "the section table")],
     checks: &[&SECTIONS_PRESENT],
     sniff: |probe| probe.head.starts_with(b"\x7FELF\x01"),

@@ -134,7 +134,9 @@ impl<'a, F: Fn(&MemberRef<'_>) -> bool> Tracer<'a> for Finder<'a, F> {
 
 fn argument(parameter: Type<'_>, value: Value<'_>) -> Option<Argument> {
     Some(match value {
-        Value::Constant(Constant::Int(value)) if parameter.base == Base::Boolean => Argument::Bool(value != 0),
+        Value::Constant(Constant::Int(value)) if parameter.base == Base::Boolean => {
+            Argument::Bool(value != 0)
+        }
         Value::Constant(Constant::Int(value)) => Argument::Int(value),
         Value::Constant(Constant::Float(value)) => Argument::Float(value),
         Value::Constant(Constant::String { text, .. }) => Argument::Text(text.into()),
@@ -163,7 +165,8 @@ impl Survey for Calls {
     fn render(&self, _: &Scope, _: &str) -> Result<Media> {
         let calls = self.0.iter().flat_map(|volume| volume.summary.iter().map(|call| (&volume.path, call)));
         let rows = calls.map(|(volume, Call { site, callee, arguments })| {
-            let shown = |argument: &Option<Argument>| argument.as_ref().map_or("?".into(), Argument::to_string);
+            let shown =
+                |argument: &Option<Argument>| argument.as_ref().map_or("?".into(), Argument::to_string);
             row![
                 volume,
                 &*site.class,

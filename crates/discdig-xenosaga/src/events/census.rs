@@ -95,7 +95,9 @@ impl Census {
         let sum = |count: fn(&Counts) -> usize| {
             self.sums(|counts| vec![((), count(counts))]).first().map_or([0; 2], |(_, sums)| *sums)
         };
-        let stubs = |is_repeat| self.0.iter().filter(|file| file.summary.is_none() && file.is_repeat == is_repeat).count();
+        let stubs = |is_repeat| {
+            self.0.iter().filter(|file| file.summary.is_none() && file.is_repeat == is_repeat).count()
+        };
         let totals = [
             ("classes", sum(|_| 1)),
             ("stubs", [false, true].map(stubs)),
@@ -120,14 +122,18 @@ impl Census {
 }
 
 fn table<K: ToString>(heading: &'static str, sums: impl IntoIterator<Item = (K, [usize; 2])>) -> Table {
-    let rows = sums.into_iter().map(|(key, [distinct, repeats])| row![key.to_string(), distinct, repeats, distinct + repeats]);
+    let rows = sums
+        .into_iter()
+        .map(|(key, [distinct, repeats])| row![key.to_string(), distinct, repeats, distinct + repeats]);
     Table::new([heading, "distinct", "repeats", "all"], rows)
 }
 
 impl Survey for Census {
     const SUBJECTS: &'static [&'static str] = &["class", "class-stub"];
-    const VIEWS: &'static [View] =
-        &[View::new("census", "superclasses, attributes, versions, constants, opcodes and the largest classes")];
+    const VIEWS: &'static [View] = &[View::new(
+        "census",
+        "superclasses, attributes, versions, constants, opcodes and the largest classes",
+    )];
     const IS_CENSUS: bool = true;
     type Summary = Option<Counts>;
 
@@ -143,15 +149,22 @@ impl Survey for Census {
     }
 
     fn render(&self, _: &Scope, _: &str) -> Result<Media> {
-        let superclasses = self.sums(|counts| counts.superclass.iter().map(|name| (name.clone(), 1)).collect());
+        let superclasses =
+            self.sums(|counts| counts.superclass.iter().map(|name| (name.clone(), 1)).collect());
         let opcodes = self.sums(|counts| Vec::from_iter(counts.opcodes.clone()));
         let opcodes = opcodes.into_iter().map(|(opcode, sums)| (mnemonic(opcode).unwrap_or("?"), sums));
         Ok(Media::from(vec![
             Part::new("totals", self.totals()),
             Part::new("superclasses", table("superclass", superclasses)),
-            Part::new("attributes", table("attribute", self.sums(|counts| Vec::from_iter(counts.attributes.clone())))),
+            Part::new(
+                "attributes",
+                table("attribute", self.sums(|counts| Vec::from_iter(counts.attributes.clone()))),
+            ),
             Part::new("versions", table("version", self.sums(|counts| vec![(counts.version, 1)]))),
-            Part::new("constants", table("constant", self.sums(|counts| Vec::from_iter(counts.constants.clone())))),
+            Part::new(
+                "constants",
+                table("constant", self.sums(|counts| Vec::from_iter(counts.constants.clone()))),
+            ),
             Part::new("opcodes", table("opcode", opcodes)),
             Part::new("largest", self.largest()),
         ]))

@@ -116,7 +116,10 @@ impl<'a> ClassEntry<'a> {
             name: &field.name,
             descriptor: &field.descriptor,
             flags: flags(field.access),
-            const_value: field.constant.and_then(|index| class.pool.get(index).ok()).map_or(Value::Null, value),
+            const_value: field
+                .constant
+                .and_then(|index| class.pool.get(index).ok())
+                .map_or(Value::Null, value),
             is_synthetic: field.access.has(Access::SYNTHETIC),
         });
         let methods = class.methods.iter().map(|method| MethodEntry {
@@ -195,7 +198,9 @@ impl Survey for ClassMap {
             match content {
                 Content::Class(class) => document.classes.push(ClassEntry::new(file, path, class)),
                 Content::Stub => document.stubs.push(Other { file, path, error: None }),
-                Content::Broken(error) => document.errors.push(Other { file, path, error: Some(error.to_string()) }),
+                Content::Broken(error) => {
+                    document.errors.push(Other { file, path, error: Some(error.to_string()) })
+                }
             }
         }
         let json = serde_json::to_string_pretty(&document)

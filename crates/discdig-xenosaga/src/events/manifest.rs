@@ -22,7 +22,8 @@ pub struct Manifest(Vec<Surveyed<Vec<Listed>>>);
 
 /// The chain in a volume's address, and the volume's path there as the game spells it.
 fn place(volume: &Surveyed<Vec<Listed>>) -> (Option<&str>, String) {
-    let is_chain = |segment: &&str| segment.strip_prefix("chain").is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_chain =
+        |segment: &&str| segment.strip_prefix("chain").is_some_and(|number| number.parse::<u8>().is_ok());
     let segments: Vec<_> = volume.address.split('/').collect();
     match segments.iter().rposition(is_chain) {
         Some(chain) => (Some(segments[chain]), segments[chain + 1..].join("\\")),
@@ -32,7 +33,8 @@ fn place(volume: &Surveyed<Vec<Listed>>) -> (Option<&str>, String) {
 
 impl Survey for Manifest {
     const SUBJECTS: &'static [&'static str] = &["fl00"];
-    const VIEWS: &'static [View] = &[View::new("manifest", "each class and stub, with its place, size and hash")];
+    const VIEWS: &'static [View] =
+        &[View::new("manifest", "each class and stub, with its place, size and hash")];
     type Summary = Vec<Listed>;
 
     fn summarise(node: &Node) -> Result<Option<Vec<Listed>>> {
@@ -73,8 +75,20 @@ impl Survey for Manifest {
             }));
         }
         let columns = [
-            "container", "class_path", "size", "table", "kind", "normalized", "area", "evt", "class", "offset",
-            "sha1", "written", "full_sha1", "is_repeat",
+            "container",
+            "class_path",
+            "size",
+            "table",
+            "kind",
+            "normalized",
+            "area",
+            "evt",
+            "class",
+            "offset",
+            "sha1",
+            "written",
+            "full_sha1",
+            "is_repeat",
         ];
         Ok(Table::new(columns, rows).into())
     }

@@ -1,6 +1,7 @@
 //! Joins the engine's native functions with the methods that the library declares and the scripts call.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use discdig_core::media::{Cell, Table};
 use discdig_core::{Media, Node, Result, Scope, Survey, Surveyed, View, row};
@@ -17,7 +18,7 @@ const PREFIX: &str = "Java_xeno_";
 pub struct Natives {
     /// The address of each function.
     symbols: BTreeMap<String, u32>,
-    methods: BTreeMap<Callee, Method>,
+    methods: BTreeMap<Arc<Callee>, Method>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -39,15 +40,21 @@ impl Natives {
     fn of_volume(node: &Node, volume: &Volume) -> Self {
         let mut methods = BTreeMap::<_, Method>::new();
         for call in calls::of(node, volume, |callee| callee.name != "<init>") {
-            match methods.get_mut(&*call.callee) {
-                Some(method) => method.calls += 1,
-                None => drop(methods.insert(Callee::clone(&call.callee), Method { is_native: None, calls: 1, volumes: 1 })),
-            }
+            let method = methods.entry(call.callee).or_default();
+            (method.calls, method.volumes) = (method.calls + 1, 1);
         }
-        let library = volume.classes(node).iter().map(|member| &member.class).filter(|class| class.name.starts_with(ENGINE));
-        for (class, method) in library.flat_map(|class| class.methods.iter().map(move |method| (class, method))) {
-            let [class, name, descriptor] = [&class.name, &method.name, &method.descriptor].map(|text| text.to_string());
-            methods.entry(Callee { class, name, descriptor }).or_default().is_native = Some(method.access.has(Access::NATIVE));
+        let library = volume
+            .classes(node)
+            .iter()
+            .map(|member| &member.class)
+            .filter(|class| class.name.starts_with(ENGINE));
+        for (class, method) in
+            library.flat_map(|class| class.methods.iter().map(move |method| (class, method)))
+        {
+            let [class, name, descriptor] =
+                [&class.name, &method.name, &method.descriptor].map(|text| text.to_string());
+            methods.entry(Callee { class, name, descriptor }.into()).or_default().is_native =
+                Some(method.access.has(Access::NATIVE));
         }
         Self { methods, ..Self::default() }
     }
@@ -63,7 +70,10 @@ impl Survey for Natives {
         let Some(elf) = node.layer::<Elf>() else {
             return Ok(Volume::of(node).map(|volume| Self::of_volume(node, volume)));
         };
-        let natives = elf.symbols()?.into_iter().filter(|symbol| symbol.is_function() && symbol.name.starts_with(PREFIX));
+        let natives = elf
+            .symbols()?
+            .into_iter()
+            .filter(|symbol| symbol.is_function() && symbol.name.starts_with(PREFIX));
         let symbols: BTreeMap<_, _> = natives.map(|symbol| (symbol.name, symbol.address)).collect();
         Ok((!symbols.is_empty()).then(|| Self { symbols, ..Self::default() }))
     }
@@ -74,7 +84,11 @@ impl Survey for Natives {
             all.symbols.extend(symbols);
             for (callee, Method { is_native, calls, volumes }) in methods {
                 let sum = all.methods.entry(callee).or_default();
-                *sum = Method { is_native: sum.is_native.or(is_native), calls: sum.calls + calls, volumes: sum.volumes + volumes };
+                *sum = Method {
+                    is_native: sum.is_native.or(is_native),
+                    calls: sum.calls + calls,
+                    volumes: sum.volumes + volumes,
+                };
             }
         }
         all
@@ -85,7 +99,11 @@ impl Survey for Natives {
         let (mut rows, mut unjoined) = (Vec::new(), self.symbols.clone());
         for (callee, method) in self.methods.iter().filter(|(_, method)| method.is_native != Some(false)) {
             let [first, second] = manglings(callee);
-            let symbol = if !self.symbols.contains_key(&first) && self.symbols.contains_key(&second) { second } else { first };
+            let symbol = if !self.symbols.contains_key(&first) && self.symbols.contains_key(&second) {
+                second
+            } else {
+                first
+            };
             let address = self.symbols.get(&symbol).copied();
             unjoined.remove(&symbol);
             let is_declared = method.is_native.is_some();
@@ -94,14 +112,25 @@ impl Survey for Natives {
                 None if is_declared => "declared-only",
                 None => "called-only",
             };
-            let Callee { class, name, descriptor } = callee;
-            rows.push(row![symbol, status, address.map(hex), class, name, descriptor, is_declared, method.calls, method.volumes]);
+            let Callee { class, name, descriptor } = &**callee;
+            rows.push(row![
+                symbol,
+                status,
+                address.map(hex),
+                class,
+                name,
+                descriptor,
+                is_declared,
+                method.calls,
+                method.volumes
+            ]);
         }
         rows.extend(unjoined.into_iter().map(|(symbol, address)| {
             row![symbol, "symbol-only", hex(address), Cell::Empty, Cell::Empty, Cell::Empty, false, 0, 0]
         }));
         rows.sort_by_cached_key(|row| row[0].to_string());
-        let columns = ["symbol", "status", "address", "class", "method", "descriptor", "declared", "calls", "volumes"];
+        let columns =
+            ["symbol", "status", "address", "class", "method", "descriptor", "declared", "calls", "volumes"];
         Ok(Table::new(columns, rows).into())
     }
 }
@@ -112,10 +141,14 @@ mod tests {
 
     #[test]
     fn an_array_is_tried_two_ways() {
-        let [class, name, descriptor] = ["xeno/util/Window", "print", "([Ljava/lang/String;I)V"].map(String::from);
+        let [class, name, descriptor] =
+            ["xeno/util/Window", "print", "([Ljava/lang/String;I)V"].map(String::from);
         assert_eq!(
             manglings(&Callee { class, name, descriptor }),
-            ["Java_xeno_util_Window_print__aLjava_lang_String_I", "Java_xeno_util_Window_print___Ljava_lang_String_I"]
+            [
+                "Java_xeno_util_Window_print__aLjava_lang_String_I",
+                "Java_xeno_util_Window_print___Ljava_lang_String_I"
+            ]
         );
     }
 }

@@ -36,8 +36,7 @@ impl SceneScript {
         let (mut script, mut movies) = (None, Vec::new());
         let commands = text.lines().map(|line| line.split(';').next().unwrap_or_default().trim());
         for command in commands.take_while(|command| !command.starts_with("#end")) {
-            let is_slot =
-                |word: &&str| word.starts_with(|first: char| first.is_ascii_digit());
+            let is_slot = |word: &&str| word.starts_with(|first: char| first.is_ascii_digit());
             let mut words = command.split_whitespace().skip_while(is_slot);
             match (words.next(), words.next()) {
                 (Some("script"), Some(name)) => script = Some(name.to_owned()),

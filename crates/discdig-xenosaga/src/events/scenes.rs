@@ -8,7 +8,8 @@ use super::calls::ENGINE;
 use super::volume::{EntryKind, Volume};
 
 /// Each tool is known by how the names of its methods begin.
-const DEBUG_TOOLS: [&str; 6] = ["CameraTool", "CameraTest", "CamHistory", "CaptureTool", "SoundstreamDebug", "STool"];
+const DEBUG_TOOLS: [&str; 6] =
+    ["CameraTool", "CameraTest", "CamHistory", "CaptureTool", "SoundstreamDebug", "STool"];
 
 const COLUMNS: [&str; 10] = [
     "volume",
@@ -49,7 +50,8 @@ impl Survey for Scenes {
         let methods = || classes().flat_map(|class| &class.methods);
         let main = classes().find_map(|class| Some((class, kind(class)?)));
         let is_library = classes().any(|class| class.name.starts_with(ENGINE));
-        let tools = DEBUG_TOOLS.into_iter().filter(|tool| methods().any(|method| method.name.starts_with(tool)));
+        let tools =
+            DEBUG_TOOLS.into_iter().filter(|tool| methods().any(|method| method.name.starts_with(tool)));
         let inner = classes().filter_map(|class| Some(class.name.split_once('$')?.1));
         Ok(Some(row![
             Cell::Empty,

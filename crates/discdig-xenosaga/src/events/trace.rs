@@ -52,13 +52,22 @@ pub fn trace<'a>(node: &Node, members: &'a [Member], tracer: &mut impl Tracer<'a
 
 /// Results repeat a name or a literal for each use, so a small class could ask for gigabytes of them.
 fn limit_text(class: &Class) -> Result<()> {
-    let lengths = class.pool.iter().map(|(_, constant)| if let Constant::Utf8(text) = constant { text.len() } else { 0 });
-    let code_bytes: usize = class.methods.iter().flat_map(|method| &method.code).map(|code| code.bytes.len()).sum();
+    let lengths = class
+        .pool
+        .iter()
+        .map(|(_, constant)| if let Constant::Utf8(text) = constant { text.len() } else { 0 });
+    let code_bytes: usize =
+        class.methods.iter().flat_map(|method| &method.code).map(|code| code.bytes.len()).sum();
     let most = lengths.max().unwrap_or(0) as u64 * code_bytes as u64;
     limits::within("a class's longest text times its code", most, limits::IN_MEMORY).map(drop)
 }
 
-fn trace_method<'a, T: Tracer<'a>>(class: &'a Class, method: &'a Method, code: &'a Code, tracer: &mut T) -> Result<()> {
+fn trace_method<'a, T: Tracer<'a>>(
+    class: &'a Class,
+    method: &'a Method,
+    code: &'a Code,
+    tracer: &mut T,
+) -> Result<()> {
     let instructions = code.instructions()?;
     let mut is_target = vec![false; code.bytes.len()];
     for target in instructions.iter().flat_map(|instruction| instruction.op.targets()) {
@@ -78,7 +87,8 @@ fn trace_method<'a, T: Tracer<'a>>(class: &'a Class, method: &'a Method, code: &
         }
 
         let (pops, pushes) = op.effect(&class.pool)?;
-        let underflow = || Error::damaged(code.offset + u64::from(*offset), "an instruction finds its stack empty");
+        let underflow =
+            || Error::damaged(code.offset + u64::from(*offset), "an instruction finds its stack empty");
         let base = stack.len().checked_sub(pops).ok_or_else(underflow)?;
         match *op {
             Op::Shuffle(Shuffle::Swap) => stack.swap(base, base + 1),
@@ -87,7 +97,8 @@ fn trace_method<'a, T: Tracer<'a>>(class: &'a Class, method: &'a Method, code: &
                 stack[base..].rotate_right(slots.into());
             }
             _ => {
-                let step = Step { class, method, code, instruction, is_target: is_target[usize::from(*offset)] };
+                let step =
+                    Step { class, method, code, instruction, is_target: is_target[usize::from(*offset)] };
                 let value = tracer.step(&step, &stack[base..])?;
                 stack.truncate(base);
                 stack.extend([value, T::Value::default()].into_iter().take(pushes));

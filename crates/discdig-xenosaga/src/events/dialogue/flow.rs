@@ -46,7 +46,9 @@ impl Use {
             ("vm/System", "println") => (Self::Debug, 0),
             ("Chr", "talkto" | "touchto") | ("vm/Thread", "create") => (Self::MethodName, 1),
             ("vm/Thread", "setTarget") | ("Chr" | "Unit", "start") => (Self::MethodName, 2),
-            ("util/Runtime", "mpeg2" | "CaptureStart") | ("util/Toolkit", "loadResource") => (Self::Resource, 0),
+            ("util/Runtime", "mpeg2" | "CaptureStart") | ("util/Toolkit", "loadResource") => {
+                (Self::Resource, 0)
+            }
             ("PlayControl", "loadCamera") => (Self::Resource, 1),
             _ => return None,
         })
@@ -86,7 +88,8 @@ pub struct Passage<'a> {
 
 impl Passage<'_> {
     pub fn usage(&self) -> Option<Use> {
-        let is_placeholder = |piece: &Piece<'_>| matches!(piece, Piece::Literal(_, text) if text.contains("/[$"));
+        let is_placeholder =
+            |piece: &Piece<'_>| matches!(piece, Piece::Literal(_, text) if text.contains("/[$"));
         // The capture tool has a hundred menu entries in each of 47 scenes, and only `println` fills in `/[$0]`.
         if self.method.starts_with("Capture_") || self.pieces.iter().any(is_placeholder) {
             return Some(Use::Debug);
@@ -139,14 +142,24 @@ impl<'a> Flow<'a> {
 
     fn place_of(&mut self, holder: Holder<'a>) -> usize {
         self.holders.get(&holder).copied().unwrap_or_else(|| {
-            let place = self.new_place(if let Holder::Field(field) = holder { Some(field.name) } else { None });
+            let place =
+                self.new_place(if let Holder::Field(field) = holder { Some(field.name) } else { None });
             *self.holders.entry(holder).or_insert(place)
         })
     }
 
     fn new_passage(&mut self, step: &Step<'a, '_>, pieces: Vec<Piece<'a>>, is_array: bool) -> Value {
         let (class, method, place) = (&*step.class.name, &*step.method.name, self.new_place(None));
-        self.passages.push(Passage { class, method, pieces, is_array, field: None, sink: None, speaker: None, place });
+        self.passages.push(Passage {
+            class,
+            method,
+            pieces,
+            is_array,
+            field: None,
+            sink: None,
+            speaker: None,
+            place,
+        });
         Value::Passage(self.passages.len() - 1)
     }
 
@@ -175,7 +188,9 @@ impl<'a> Flow<'a> {
         match (target, value) {
             (Value::NoText, _) => {}
             (Value::Place(place), _) => self.assign(value, place),
-            (Value::Passage(target), Value::Passage(source)) if source > target && !self.passages[source].is_array => {
+            (Value::Passage(target), Value::Passage(source))
+                if source > target && !self.passages[source].is_array =>
+            {
                 let pieces = std::mem::take(&mut self.passages[source].pieces);
                 self.passages[target].pieces.extend(pieces);
                 self.assign(value, self.passages[target].place);
@@ -196,20 +211,27 @@ impl<'a> Flow<'a> {
             return slots.first().copied().filter(|_| keeps_text).unwrap_or_default();
         }
         let printed = self.printed.take();
-        let Some((usage, &value)) = Use::of(&callee).and_then(|(usage, slot)| Some((usage, slots.get(slot)?))) else {
+        let Some((usage, &value)) =
+            Use::of(&callee).and_then(|(usage, slot)| Some((usage, slots.get(slot)?)))
+        else {
             (0..).zip(slots).for_each(|(slot, &value)| self.store(value, Holder::Local(callee, slot)));
             self.neighbours.extend(slots.windows(2).filter_map(|pair| match *pair {
                 [Value::Passage(first), Value::Passage(second)] => Some((first, second)),
                 _ => None,
             }));
             let returns_text = callee.descriptor.ends_with("/String;");
-            return if returns_text { Value::Place(self.place_of(Holder::Returned(callee))) } else { Value::NoText };
+            return if returns_text {
+                Value::Place(self.place_of(Holder::Returned(callee)))
+            } else {
+                Value::NoText
+            };
         };
         if let (Use::Print, Value::Passage(index)) = (usage, value) {
             printed.into_iter().for_each(|earlier| self.append(Value::Passage(earlier), value));
             self.printed = printed.or(Some(index));
         }
-        let (place, class, method) = (self.new_place(None), step.class.name.clone(), step.method.name.clone());
+        let (place, class, method) =
+            (self.new_place(None), step.class.name.clone(), step.method.name.clone());
         self.assign(value, place);
         self.sinks.push((place, Sink { usage, class, method }));
         Value::NoText

@@ -25,8 +25,10 @@ pub struct Literals(Vec<Surveyed<Vec<Literal>>>);
 
 impl Survey for Literals {
     const SUBJECTS: &'static [&'static str] = &["fl00"];
-    const VIEWS: &'static [View] =
-        &[View::new("literals", "every string constant, and whether it is dialogue, a debug print or a name")];
+    const VIEWS: &'static [View] = &[View::new(
+        "literals",
+        "every string constant, and whether it is dialogue, a debug print or a name",
+    )];
     type Summary = Vec<Literal>;
 
     fn summarise(node: &Node) -> Result<Option<Vec<Literal>>> {
@@ -53,7 +55,12 @@ impl Survey for Literals {
                     Some(Use::Speaker) => "speaker",
                     None => "unknown",
                 };
-                literals.push(Literal { class: class.name.clone(), pool: utf8, usage, text: text.to_owned() });
+                literals.push(Literal {
+                    class: class.name.clone(),
+                    pool: utf8,
+                    usage,
+                    text: text.to_owned(),
+                });
             }
         }
         Ok(Some(literals))
@@ -65,7 +72,9 @@ impl Survey for Literals {
 
     fn render(&self, _: &Scope, _: &str) -> Result<Media> {
         let rows = self.0.iter().flat_map(|Surveyed { path, summary, .. }| {
-            summary.iter().map(move |Literal { class, pool, usage, text }| row![path, &**class, *pool, *usage, text])
+            summary
+                .iter()
+                .map(move |Literal { class, pool, usage, text }| row![path, &**class, *pool, *usage, text])
         });
         Ok(Table::new(["volume", "class", "pool", "use", "text"], rows).into())
     }

@@ -1,8 +1,9 @@
 //! The markup of a message: `/[name(arguments);name(arguments)]`, line breaks, and the USA font's `#xx`.
 
 /// The tags that the engine acts on. It shows any other as text.
-const TAGS: [&str; 12] =
-    ["label", "waitkey", "close", "color", "clear", "wait", "code", "font", "ruby", "gaiji", "signal", "tips"];
+const TAGS: [&str; 12] = [
+    "label", "waitkey", "close", "color", "clear", "wait", "code", "font", "ruby", "gaiji", "signal", "tips",
+];
 
 /// The glyphs that the USA release selects by `#` and two digits. The others stay as they are written.
 const GLYPHS: [(&str, &str); 16] = [
@@ -104,7 +105,10 @@ mod tests {
     #[test]
     fn plain_text_joins_what_breaks_and_tags_split() {
         assert_eq!(plain("/[label(Ann)]Go to the\n  /[color(0xff)]caf#28/[color(0)].\n"), "Go to the café.");
-        assert_eq!(plain("早く/[ruby(艦橋/ブリッジ)]に\n\u{3000}行こう/[waitkey(1);clear()]"), "早く艦橋に行こう");
+        assert_eq!(
+            plain("早く/[ruby(艦橋/ブリッジ)]に\n\u{3000}行こう/[waitkey(1);clear()]"),
+            "早く艦橋に行こう"
+        );
         assert_eq!(plain("one/[clear()]/[font(two)] ##1 #zz"), "one two #1 #zz");
     }
 

@@ -70,7 +70,8 @@ pub struct Dialogue(Vec<Surveyed<Vec<Line>>>);
 impl Survey for Dialogue {
     const SUBJECTS: &'static [&'static str] = &["fl00"];
     const VIEWS: &'static [View] =
-        &[View::new("dialogue", "each line that a window or a menu shows, with its speaker and its place").reported()];
+        &[View::new("dialogue", "each line that a window or a menu shows, with its speaker and its place")
+            .reported()];
     type Summary = Vec<Line>;
 
     fn summarise(node: &Node) -> Result<Option<Vec<Line>>> {
@@ -109,7 +110,17 @@ impl Survey for Dialogue {
             ]
         });
         let columns = [
-            "id", "speaker", "text", "kind", "field", "printed_by", "volume", "class", "method", "pool", "literals",
+            "id",
+            "speaker",
+            "text",
+            "kind",
+            "field",
+            "printed_by",
+            "volume",
+            "class",
+            "method",
+            "pool",
+            "literals",
             "markup",
         ];
         Ok(Table::new(columns, rows).into())
@@ -139,7 +150,8 @@ fn lines(passage: &Passage<'_>) -> Vec<Line> {
     let is_list = passage.is_array && passage.usage().is_some_and(|usage| usage != Use::Message);
     let (mut lines, mut start, mut speaker, mut first_words) = (Vec::new(), 0, passage.speaker, None);
     let mut end_line = |pieces: &[Piece<'_>], speaker: Option<&str>, first_words: Option<u16>| {
-        let index = |piece: &Piece<'_>| if let Piece::Literal(index, _) = piece { Some(*index) } else { None };
+        let index =
+            |piece: &Piece<'_>| if let Piece::Literal(index, _) = piece { Some(*index) } else { None };
         lines.extend(first_words.map(|pool| Line {
             class: passage.class.to_owned(),
             pool,

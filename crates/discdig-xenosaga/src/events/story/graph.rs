@@ -8,7 +8,8 @@ use discdig_core::text;
 
 use super::{Action, Story, stem};
 
-const HEADING: &str = "digraph story {\n  rankdir=LR;\n  node [shape=box, fontname=sans];\n  edge [fontname=sans];\n";
+const HEADING: &str =
+    "digraph story {\n  rankdir=LR;\n  node [shape=box, fontname=sans];\n  edge [fontname=sans];\n";
 
 /// A box for each scene, with the named flags that it sets, and an arrow for each place that it jumps to.
 ///
@@ -46,5 +47,6 @@ pub fn dot(story: &Story, names: &Story) -> Text {
 }
 
 fn escaped(name: &str) -> String {
-    text::escape(name, |character| matches!(character, '"' | '\\' | '&') || text::is_control(character)).into_owned()
+    text::escape(name, |character| matches!(character, '"' | '\\' | '&') || text::is_control(character))
+        .into_owned()
 }

@@ -74,7 +74,9 @@ impl Story {
 
     fn learn(&mut self, Step { action, label, .. }: &Step) {
         match (label, action.flag(), action.destination()) {
-            (Some(label), Some(flag), _) => drop(self.flag_names.entry(flag).or_default().insert(label.clone())),
+            (Some(label), Some(flag), _) => {
+                self.flag_names.entry(flag).or_default().insert(label.clone());
+            }
             // The label of a jump to a field names a point of the plan, not a volume.
             (Some(label), _, Some(event @ Destination::Event(_))) => {
                 self.labelled.entry(event.to_string()).or_insert_with(|| label.clone());
@@ -111,8 +113,20 @@ impl Story {
             ]
         });
         let columns = [
-            "volume", "action", "name", "flag", "bits", "value", "script", "entrance", "target", "target_from",
-            "computed", "class", "method", "line",
+            "volume",
+            "action",
+            "name",
+            "flag",
+            "bits",
+            "value",
+            "script",
+            "entrance",
+            "target",
+            "target_from",
+            "computed",
+            "class",
+            "method",
+            "line",
         ];
         Table::new(columns, rows)
     }
@@ -123,9 +137,18 @@ impl Story {
             let constant = steps().filter(|step| step.computed == 0).count();
             let is_named = |step: &&Step| {
                 step.action.flag().is_some_and(|flag| names.flag_names.contains_key(&flag))
-                    || step.action.destination().is_some_and(|destination| names.target(destination).is_some())
+                    || step
+                        .action
+                        .destination()
+                        .is_some_and(|destination| names.target(destination).is_some())
             };
-            row![name, steps().count(), constant, steps().count() - constant, steps().filter(is_named).count()]
+            row![
+                name,
+                steps().count(),
+                constant,
+                steps().count() - constant,
+                steps().filter(is_named).count()
+            ]
         });
         Table::new(["action", "calls", "constant", "computed", "resolved"], rows)
     }

@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use discdig_core::{
-    Audit, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Node, Opening, Result, Span,
-    SpanKind, confirm,
+    Audit, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Node, Opening, Result,
+    Span, SpanKind, confirm,
 };
 use discdig_jvm::{CLASS, Class, ClassLayer, Strings};
 use encoding_rs::EUC_JP;
@@ -63,7 +63,9 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
     } else {
         recover::entries(&bytes, &table, |finding| opening.report(finding))
     };
-    confirm(opening.is_named || !entries.is_empty() || table.declared_size == bytes.len() || is_named_so(opening))?;
+    confirm(
+        opening.is_named || !entries.is_empty() || table.declared_size == bytes.len() || is_named_so(opening),
+    )?;
     for fault in &table.faults {
         opening.report(Finding::from_error(FL00.id, fault));
     }
@@ -95,13 +97,17 @@ impl Volume {
     /// Its classes, in table order. One that cannot be read is reported below `node`, and left out.
     pub fn classes(&self, node: &Node) -> &[Member] {
         let parse = |entry: &Entry| {
-            let (path, class) = (entry.path(), self.bytes(entry).and_then(|bytes| Class::parse(&bytes, STRINGS)));
+            let (path, class) =
+                (entry.path(), self.bytes(entry).and_then(|bytes| Class::parse(&bytes, STRINGS)));
             let class = class.inspect_err(|error| report_on_class(node, &path, error)).ok()?;
             Some(Member { path, class: class.into() })
         };
         // A damaged table may list one class any number of times.
         let mut starts = FxHashSet::default();
-        let classes = self.entries.iter().filter(|entry| entry.kind == EntryKind::Class && starts.insert(entry.range.start));
+        let classes = self
+            .entries
+            .iter()
+            .filter(|entry| entry.kind == EntryKind::Class && starts.insert(entry.range.start));
         self.classes.get_or_init(|| classes.filter_map(parse).collect())
     }
 }
@@ -132,7 +138,9 @@ impl Layer for Volume {
             let data = self.data.clamped(entry.range.start as u64, entry.range.len() as u64);
             let child = match entry.kind {
                 EntryKind::Class => ClassLayer::child(name, data, STRINGS),
-                EntryKind::Stub => Child::file(name, data).opened_as(&CLASS_STUB, stub::named(entry.class_name())),
+                EntryKind::Stub => {
+                    Child::file(name, data).opened_as(&CLASS_STUB, stub::named(entry.class_name()))
+                }
                 EntryKind::File => Child::file(name, data),
             };
             (entry.group.as_str(), child)
@@ -146,20 +154,33 @@ impl Layer for Volume {
         let mut spans = vec![span(SpanKind::Structure, "table".into(), 0..self.table.len)];
         for entry @ Entry { range, .. } in &self.entries {
             spans.push(span(SpanKind::Content, entry.path().into(), range.clone()));
-            spans.push(span(SpanKind::Padding, "padding".into(), range.end..range.end.next_multiple_of(ALIGNMENT)));
+            spans.push(span(
+                SpanKind::Padding,
+                "padding".into(),
+                range.end..range.end.next_multiple_of(ALIGNMENT),
+            ));
         }
-        spans.extend(self.table.names.iter().map(|name| span(SpanKind::Structure, "name".into(), name.clone())));
+        spans.extend(
+            self.table.names.iter().map(|name| span(SpanKind::Structure, "name".into(), name.clone())),
+        );
         spans.retain(|span| !span.range.is_empty() && span.range.end <= self.data.len());
         Ok(spans)
     }
 
     fn check(&self, node: &Node, audit: &mut Audit) -> Result<()> {
         let (declared, size) = (self.table.declared_size as u64, self.data.len());
-        audit.check(&SIZE_AGREES, declared == size, 8, || format!("the header gives {declared} bytes and there are {size}"));
-        audit.check(&IS_PACKED, self.table.is_packed(), None, || "the entries do not follow one another".into());
+        audit.check(&SIZE_AGREES, declared == size, 8, || {
+            format!("the header gives {declared} bytes and there are {size}")
+        });
+        audit.check(&IS_PACKED, self.table.is_packed(), None, || {
+            "the entries do not follow one another".into()
+        });
         for Member { path, class } in self.classes(node) {
             audit.check(&NAMES_AGREE, path.strip_suffix(".class") == Some(&class.name), None, || {
-                format!("the entry {path:?} holds the class {:?}, which the game cannot find there", class.name)
+                format!(
+                    "the entry {path:?} holds the class {:?}, which the game cannot find there",
+                    class.name
+                )
             });
         }
         Ok(())

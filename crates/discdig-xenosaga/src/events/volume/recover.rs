@@ -26,7 +26,9 @@ pub fn entries(volume: &[u8], table: &Table, report: impl Fn(Finding)) -> Vec<En
     for entry in found.into_iter().filter(|entry| !listed.contains(&entry.range.start)) {
         let (path, offset) = (entry.path(), entry.range.start as u64);
         if paths.contains(&path) {
-            report(Finding::note("fl00.stale-class", format!("an unused copy of {path:?} lies here")).at(offset));
+            report(
+                Finding::note("fl00.stale-class", format!("an unused copy of {path:?} lies here")).at(offset),
+            );
         } else {
             let message = format!("the table does not lead to {path:?}, which was found by its structure");
             report(Finding::damage("fl00.recovered", message).at(offset));

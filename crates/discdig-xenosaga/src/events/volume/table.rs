@@ -84,7 +84,8 @@ impl Table {
                 let name = self.name(volume, cursor)?;
                 cursor.skip(2)?;
                 let (offset, len) = (cursor.le_u32()? as usize, cursor.le_u32()? as usize);
-                let Some(bytes) = volume.bytes_at(offset, len).ok().filter(|_| offset >= cursor.position()) else {
+                let Some(bytes) = volume.bytes_at(offset, len).ok().filter(|_| offset >= cursor.position())
+                else {
                     let message = format!("an entry's {len} bytes at {offset:#x} lie outside the data");
                     self.faults.push(Error::damaged(record as u64, message));
                     continue;
