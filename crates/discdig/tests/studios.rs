@@ -152,7 +152,7 @@ fn a_cut_packed_file_is_damage_but_a_chance_magic_number_is_not() {
     );
     let mut random = fastrand::Rng::with_seed(1);
     for method in [0x10, 0x30, 0x46, 0x60, 0x6A, 0x7A, 0xC0].repeat(30) {
-        let noise: Vec<u8> = [method, 0xFB].into_iter().chain((0..3000).map(|_| random.u8(..))).collect();
+        let noise: Vec<u8> = [method, 0xFB, 0].into_iter().chain((0..3000).map(|_| random.u8(..))).collect();
         assert_eq!(open_bytes("noise", noise).format(), None);
     }
     assert_eq!(open_bytes("loop", ea::packed(0x46, 5, b"!\x01XXaX!\0")).format(), None);
