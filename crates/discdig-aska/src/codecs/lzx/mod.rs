@@ -65,15 +65,26 @@ pub(crate) fn unpack(window: Window, packed: &[u8], size: usize, wanted: usize) 
     Ok(Unpacked { bytes: output, oddity })
 }
 
-/// A frame's output size and its bytes.
-fn next_frame<'a>(input: &mut Cursor<'a>) -> Result<(usize, &'a [u8])> {
+/// How many packed bytes the frame that begins with `start` takes, its header included.
+pub(crate) fn frame_len(start: [u8; 5]) -> Result<usize> {
+    let mut input = Cursor::new(&start);
+    frame_header(&mut input).map(|(_, packed_len)| input.position() + packed_len)
+}
+
+/// A frame's output size and its packed size.
+fn frame_header(input: &mut Cursor<'_>) -> Result<(usize, usize)> {
     let mut len = FULL_FRAME;
     if input.rest().first() == Some(&0xFF) {
         input.skip(1)?;
         len = input.be_u16()?.into();
     }
-    let packed_len = input.be_u16()?;
-    Ok((len, input.take(packed_len.into())?))
+    Ok((len, input.be_u16()?.into()))
+}
+
+/// A frame's output size and its bytes.
+fn next_frame<'a>(input: &mut Cursor<'a>) -> Result<(usize, &'a [u8])> {
+    let (len, packed_len) = frame_header(input)?;
+    Ok((len, input.take(packed_len)?))
 }
 
 /// Turns the operands of x86 calls from absolute back to relative, once no match can copy them any more.

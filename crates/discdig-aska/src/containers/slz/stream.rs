@@ -9,10 +9,8 @@ use discdig_core::{Data, Error, ErrorKind, Finding, Reporter, Result, limits};
 
 use crate::codecs::{Unpacked, lz77, lzx};
 
-/// Enough packed bytes for the head of any stream: an LZX frame, or a Zstandard block.
+/// Enough packed bytes for the head of any stream, even one that must read a whole Zstandard block.
 const HEAD_INPUT: u64 = 0x2_1000;
-/// The same for LZX alone, whose frames state their size in 16 bits.
-const LZX_HEAD_INPUT: u64 = 0x1_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Codec {
@@ -189,8 +187,12 @@ impl Decoder for Stream {
 
     fn decode_head(&self, wanted: usize) -> Option<Result<Vec<u8>>> {
         let size = usize::try_from(self.output_len(0)).ok().filter(|&size| size > wanted)?;
-        let input = if matches!(self.shape.codec, Codec::Lzx(_)) { LZX_HEAD_INPUT } else { HEAD_INPUT };
+        let first = self.chunk(0, self.shape.packed.start).ok()?;
+        let input = match self.shape.codec {
+            Codec::Lzx(_) => self.data.array(first.packed.start).and_then(lzx::frame_len).ok()? as u64,
+            _ => HEAD_INPUT,
+        };
         // On a failure the whole chunk is tried, which gives the true cause.
-        self.unpack(&self.chunk(0, self.shape.packed.start).ok()?, size, wanted, input).ok().map(Ok)
+        self.unpack(&first, size, wanted, input).ok().map(Ok)
     }
 }
