@@ -2,19 +2,26 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use discdig::Result;
+use discdig::catalog::Catalog;
 use discdig::jobs::report::{self, Assets};
 use discdig::output::{Output, portable};
 
 use super::{Context, Outcome};
 use crate::pages;
+use crate::pages::collection::Collection;
+use crate::print::Printer;
 
 /// Examine everything in one run, and write a folder that opens in a browser
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  discdig report game.chd\n  discdig report game.cue --no-assets -o to-publish"
+    after_help = "Examples:\n  discdig report game.chd\n  discdig report game.cue --no-assets -o to-publish\n  discdig report --catalog discs.db"
 )]
 pub struct Report {
-    path: PathBuf,
+    #[arg(required_unless_present = "catalog")]
+    path: Option<PathBuf>,
+    /// Write the page of this catalogue instead: its discs, its claims and what they share
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["path", "no_assets", "all_assets"])]
+    catalog: Option<PathBuf>,
     /// The folder to write into [default: NAME-report]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -37,7 +44,8 @@ pub fn with_a_name(path: &Path) -> PathBuf {
 
 impl Report {
     pub fn run(self, context: &mut Context) -> Result<Outcome> {
-        let scope = context.open([with_a_name(&self.path)])?;
+        let catalog = self.catalog.as_deref().map(Catalog::open).transpose()?;
+        let scope = context.open(self.path.iter().chain(&self.catalog).map(|path| with_a_name(path)))?;
         let root = &scope.roots()[0];
         let name = match root.name().rsplit_once('.') {
             Some((stem, _)) if !stem.is_empty() && !root.is_folder() => stem,
@@ -48,6 +56,11 @@ impl Report {
         // First, so that an earlier report is noticed before any work is done.
         pages::report::write_style(&output)?;
 
+        if let Some(catalog) = catalog {
+            let collection = Collection::read(root.name(), &catalog)?.without_folders();
+            pages::report::write_collection(&collection, &output)?;
+            return tell(&mut context.out, &collection, &[], &folder);
+        }
         let assets = match (self.no_assets, self.all_assets) {
             (true, _) => Assets::None,
             (_, true) => Assets::All,
@@ -55,15 +68,26 @@ impl Report {
         };
         let report = report::report(&scope, assets, &output)?;
         pages::report::write(&report, &output)?;
-        if context.out.is_json {
-            context.out.json_line(&report)?;
-        } else {
-            context.out.line(format_args!("{}: {}", report.name, pages::Conclusion::of(&report.verdict)))?;
-            if report.assets_kept == Assets::PicturesAndScripts {
-                context.out.line(pages::report::ONLY_LIGHT_ASSETS)?;
-            }
-            context.out.line(format_args!("Open {}", folder.join("index.html").display()))?;
-        }
-        Ok(Outcome::Clean)
+        let mut lines = vec![format!("{}: {}", report.name, pages::Conclusion::of(&report.verdict))];
+        lines.extend(
+            (report.assets_kept == Assets::PicturesAndScripts)
+                .then(|| pages::report::ONLY_LIGHT_ASSETS.to_owned()),
+        );
+        tell(&mut context.out, &report, &lines, &folder)
     }
+}
+
+fn tell(
+    out: &mut Printer,
+    report: &impl serde::Serialize,
+    lines: &[String],
+    folder: &Path,
+) -> Result<Outcome> {
+    if out.is_json {
+        out.json_line(report)?;
+    } else {
+        lines.iter().try_for_each(|line| out.line(line))?;
+        out.line(format_args!("Open {}", folder.join("index.html").display()))?;
+    }
+    Ok(Outcome::Clean)
 }

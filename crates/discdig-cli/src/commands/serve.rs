@@ -5,14 +5,19 @@ use discdig::Result;
 
 use super::report::with_a_name;
 use super::{Context, Outcome};
-use crate::serve::{Server, Site};
+use crate::serve::{Server, Shelf, Site};
 
 /// Browse, look, listen and read in a local page, without extracting anything
 #[derive(Args)]
-#[command(after_help = "Examples:\n  discdig serve game.chd\n  discdig serve discs/ --port 8000 --no-open")]
+#[command(
+    after_help = "Examples:\n  discdig serve game.chd\n  discdig serve discs/ --catalog discs.db --port 8000 --no-open"
+)]
 pub struct Serve {
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", required_unless_present = "catalog")]
     paths: Vec<PathBuf>,
+    /// Show this catalogue too: its discs, its claims, and where else each file is
+    #[arg(long, value_name = "FILE")]
+    catalog: Option<PathBuf>,
     /// Listen on this port of 127.0.0.1 [default: 8360, or any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -29,7 +34,10 @@ impl Serve {
             ));
         }
         context.options.confined = true;
-        let scope = context.open_untold(self.paths.iter().map(|path| with_a_name(path)))?;
+        let shelf = self.catalog.as_deref().map(Shelf::open).transpose()?;
+        let paths = self.paths.iter().map(|path| with_a_name(path));
+        let roots =
+            if self.paths.is_empty() { Vec::new() } else { context.open_untold(paths)?.roots().to_vec() };
         let server = Server::bind(self.port)?;
         context.out.line(format_args!("Serving at {} until Ctrl-C", server.url))?;
         context.out.flush()?;
@@ -37,6 +45,6 @@ impl Serve {
             context.out.line("No browser could be started; open that address in one.")?;
             context.out.flush()?;
         }
-        server.run(Site::new(&scope, &context.options)).map(|()| Outcome::Clean)
+        server.run(Site::new(&roots, shelf, &context.options)).map(|()| Outcome::Clean)
     }
 }

@@ -55,7 +55,7 @@ pub fn gallery(items: impl IntoIterator<Item = Item>) -> Markup {
             @let is_small = matches!(shape, Shape::Picture { width, height, .. } if width.max(height) <= SMALL);
             li {
                 a.zoom.checked href=(source) { img.crisp[is_small] loading="lazy" decoding="async" src=(source) alt=(name); }
-                p.name title=(name) lang=[super::language(&name)] { (linked(last_segments(&name), href)) }
+                p.name title=(name) lang=[super::language(&name)] { bdi { (linked(last_segments(&name), href)) } }
                 p.quiet { (measures(shape)) }
             }
         } }
@@ -64,8 +64,10 @@ pub fn gallery(items: impl IntoIterator<Item = Item>) -> Markup {
 
 /// The end of a path: its name, and its folder too if the name is only a number.
 fn last_segments(path: &str) -> &str {
-    let mut starts = path.rmatch_indices('/').map(|(slash, _)| &path[slash + 1..]);
-    starts.find(|tail| !tail.starts_with(|first: char| first.is_ascii_digit())).unwrap_or(path)
+    let mut tails = path.rmatch_indices('/').map(|(slash, _)| &path[slash + 1..]);
+    tails
+        .find(|tail| tail.split(['/', '.']).next().is_some_and(|stem| stem.parse::<u32>().is_err()))
+        .unwrap_or(path)
 }
 
 /// One picture, as large as fits.

@@ -3,7 +3,9 @@
 //! Text from a disc reaches a page only through `maud`, which escapes it. No page has an inline script or style.
 
 pub mod account;
+pub mod chapter;
 pub mod code;
+pub mod collection;
 pub mod exhibits;
 pub mod frame;
 pub mod paging;

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use discdig::jobs::Verdict;
+use discdig::published::Comparison;
 use discdig::text::grouped;
 use discdig::{Finding, Severity, Tally};
 use maud::{Markup, html};
 
-use super::table::linked;
+use super::table::{self, linked};
 use super::{Links, language};
 use crate::print::counted;
 
@@ -96,6 +97,17 @@ pub fn checks(checks: &[Tally]) -> Markup {
                 } } } }
             }
         } }
+    }
+}
+
+/// For a disc that others have studied, their figures beside ours.
+pub fn published(verdict: &Verdict, links: &dyn Links) -> Markup {
+    html! {
+        @if let Some(comparison) = &verdict.published {
+            p { (comparison.title()) }
+            (table::rows(&comparison.table(), 0..usize::MAX, links))
+            p.quiet { (Comparison::HOW_TO_REPORT) }
+        }
     }
 }
 

@@ -56,13 +56,14 @@ pub fn checks(visit: &Visit<'_>) -> Result<Main> {
         let rows = found.checks.len() + found.findings.len();
         Ok((found, rows * ROW))
     })?;
+    let names = &Names::new(visit);
     let paging = Paging::new(visit.page(), ROWS, found.findings.len());
     let body = html! {
         (Conclusion::of(&found).banner())
-        @if paging.page == 1 { (verdict::checks(&found.checks)) }
+        @if paging.page == 1 { (verdict::checks(&found.checks)) (verdict::published(&found, names)) }
         @if !found.findings.is_empty() {
             h2 { "Findings" }
-            (verdict::findings(&found.findings[paging.range()], &Names::new(visit)))
+            (verdict::findings(&found.findings[paging.range()], names))
             (paging.links(|page| visit.url(Action::Checks).page(page)))
         }
     };

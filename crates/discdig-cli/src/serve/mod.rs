@@ -1,6 +1,7 @@
 //! `discdig serve`: the tree and its views as pages, decoded on demand.
 
 mod cache;
+mod catalog;
 mod files;
 mod gallery;
 mod graph;
@@ -15,6 +16,7 @@ mod shell;
 mod site;
 mod view;
 
+pub use catalog::Shelf;
 use discdig::Error;
 use http::Reply;
 pub use http::Server;
@@ -63,9 +65,10 @@ fn shared_file(name: &str) -> Option<Reply> {
 fn answer(site: &Site, path: &str, query: &Query) -> Reply {
     let answer = || {
         let Some((action, key)) = path.split_once('/') else {
-            return match path {
-                "" => Ok(shell::home(site)),
-                name => shared_file(name).ok_or_else(no_such_page),
+            return match (path, &site.shelf) {
+                ("" | catalog::PAGE, Some(shelf)) => catalog::page(site, shelf, query),
+                ("", None) => Ok(shell::home(site)),
+                (name, _) => shared_file(name).ok_or_else(no_such_page),
             };
         };
         let action = serde_json::from_value(action.into()).map_err(|_| no_such_page())?;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::links::Names;
 use super::shell::{Main, problem};
-use super::{Action, Reply, Visit, hex, view};
+use super::{Action, Reply, Visit, catalog, hex, view};
 use crate::pages::paging::{Paging, ROWS};
 use crate::pages::{language, table, verdict};
 
@@ -43,6 +43,8 @@ fn overview(visit: &Visit<'_>) -> Main {
             }
             Err(error) => (problem(&error)),
         }
+        (references(visit, &names))
+        (catalog::also_on(visit).unwrap_or_else(|error| problem(&error)))
         @match facts {
             Ok(facts) => @if facts.iter().next().is_some() { h2 { "Facts" } (table::facts(&facts, &names)) },
             Err(error) => (problem(&error)),
@@ -50,6 +52,20 @@ fn overview(visit: &Visit<'_>) -> Main {
     };
     let verb = if is_bare || default.is_some() { "info" } else { "ls" };
     Main { body, command: visit.site.command(verb, node, &[]) }
+}
+
+/// The nodes that its format says it leads to.
+fn references(visit: &Visit<'_>, names: &Names<'_>) -> Markup {
+    let mut targets: Vec<_> =
+        visit.node.links().unwrap_or_default().into_iter().map(|link| link.address).collect();
+    targets.sort();
+    targets.dedup();
+    html! {
+        @if !targets.is_empty() {
+            h2 { "Leads to" }
+            p.names { @for address in &targets { (table::linked(address.rsplit('/').next().unwrap_or_default(), names.href(address))) " " } }
+        }
+    }
 }
 
 /// Names and sizes need no reading. The script asks for the [`formats`] once the page is shown.

@@ -23,6 +23,10 @@ pub fn framed(title: &str, bar: Markup, side: Markup, main: Markup) -> String {
     Frame { title, shared: "/", below_top: None, home: "/", bar, side }.around(main)
 }
 
+pub fn command(line: &str) -> Markup {
+    html! { footer.command { "The same in a terminal" code { (line) } } }
+}
+
 /// An error, where what was asked for would have stood.
 pub fn problem(error: &Error) -> Markup {
     let (class, word) = match error.kind() {
@@ -82,10 +86,7 @@ pub fn page(visit: &Visit<'_>, main: Result<Main>) -> Reply {
         (frame::title(node.name(), about))
         (tabs(visit))
         @match &main {
-            Ok(Main { body, command }) => {
-                (body)
-                footer.command { "The same in a terminal" code tabindex="0" { (command) } }
-            }
+            Ok(main) => { (main.body) (command(&main.command)) }
             Err(error) => (problem(error)),
         }
     };
@@ -144,6 +145,7 @@ fn tabs(visit: &Visit<'_>) -> Markup {
 /// The roots, opened along `lineage`.
 pub fn tree(site: &Site, lineage: &[&Node]) -> Markup {
     html! {
+        @if let Some(shelf) = &site.shelf { a.shelf href={ "/" (super::catalog::PAGE) } { "Collection " span.count { (shelf.name) } } }
         nav aria-label="Tree" { ul { @for (name, root) in &site.roots {
             @let is_open = lineage.first().is_some_and(|first| first.address() == root.address());
             li {

@@ -7,7 +7,7 @@ use discdig::{Node, Options, Result, Scope};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, OPEN_FILE};
-use super::{Action, no_such_page};
+use super::{Action, Shelf, no_such_page};
 use crate::pages::encoded;
 
 const CACHE_BUDGET: usize = 384 << 20;
@@ -18,20 +18,21 @@ pub struct Site {
     /// Each under the name that stands for it in URLs, which thus tell nothing of the host's folders.
     pub(super) roots: Vec<(String, Node)>,
     pub(super) cache: Cache,
+    pub(super) shelf: Option<Shelf>,
     options: Options,
 }
 
 impl Site {
-    pub fn new(scope: &Scope, options: &Options) -> Self {
+    pub fn new(nodes: &[Node], shelf: Option<Shelf>, options: &Options) -> Self {
         let mut roots: Vec<(String, Node)> = Vec::new();
-        for root in scope.roots() {
+        for root in nodes {
             let mut name = root.name().to_owned();
             while roots.iter().any(|(taken, _)| *taken == name) {
                 name = format!("{name}~{}", roots.len());
             }
             roots.push((name, root.clone()));
         }
-        Self { roots, cache: Cache::new(CACHE_BUDGET), options: options.clone() }
+        Self { roots, shelf, cache: Cache::new(CACHE_BUDGET), options: options.clone() }
     }
 
     /// The node that a URL names. It is found by descending from a root, so no URL leads outside them.
@@ -111,6 +112,8 @@ pub struct Query {
     pub focus: Option<String>,
     /// The first frame that is wanted of a film.
     pub frame: usize,
+    /// Asks for a large file's other places, which means hashing it.
+    pub also: Option<String>,
     /// What is searched for, and in what.
     pub q: String,
     pub r#in: Option<String>,

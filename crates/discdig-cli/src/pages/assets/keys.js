@@ -1,4 +1,5 @@
 "use strict";
+/* exported part */
 
 /**
  * The first element of a kind that matches, which the page is known to have.

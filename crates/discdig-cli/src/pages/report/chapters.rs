@@ -1,62 +1,22 @@
-//! The lists of a report. The index shows how each begins, and pages hold the whole of it.
+//! The lists of a report on a disc.
 
 use std::ops::Range;
 
-use discdig::jobs::report::{Block, Content, Exhibit, Report, Section, Shape};
+use discdig::jobs::report::{Block, Content, Exhibit, Note, Report, Section, Shape};
 use discdig::jobs::{Level, Record};
-use discdig::media::Table;
 use discdig::text::grouped;
 use maud::{Markup, html};
 
-use super::places::{FILES, Places, name_of};
+use super::places::{Places, name_of};
+use crate::pages::chapter::{Chapter, OF_ROWS, Sizes};
 use crate::pages::code::Code;
 use crate::pages::exhibits::{self, Item};
-use crate::pages::paging::{Paging, ROWS, TILES};
+use crate::pages::paging::{ROWS, TILES};
 use crate::pages::table::{self, linked};
 use crate::pages::{Links, bytes, capitalised, encoded, heading, language, verdict};
 use crate::print::map_tables;
 
-/// Draws a range of the items for the page at a path.
-type Show<'a> = Box<dyn Fn(Range<usize>, &str) -> Markup + Sync + 'a>;
-
-pub struct Chapter<'a> {
-    pub slug: String,
-    pub title: String,
-    pub about: String,
-    pub items: usize,
-    /// How many items the index shows, and how many a page does.
-    pub sizes: (usize, usize),
-    pub show: Show<'a>,
-}
-
-const OF_ROWS: (usize, usize) = (16, ROWS);
-const OF_TILES: (usize, usize) = (24, TILES);
-
-impl<'a> Chapter<'a> {
-    fn new(
-        title: &str,
-        about: &str,
-        items: usize,
-        sizes: (usize, usize),
-        show: impl Fn(Range<usize>, &str) -> Markup + Sync + 'a,
-    ) -> Self {
-        let slug = title.to_lowercase().replace(' ', "-");
-        Self { slug, title: title.to_owned(), about: about.to_owned(), items, sizes, show: Box::new(show) }
-    }
-
-    fn of_table(title: &str, about: &str, table: Table, places: &'a Places<'_>) -> Self {
-        Self::new(title, about, table.rows.len(), OF_ROWS, move |range, _| table::rows(&table, range, places))
-    }
-
-    pub fn paging(&self, page: usize) -> Paging {
-        Paging::new(page, self.sizes.1, self.items)
-    }
-
-    /// The tree always has its pages, since links lead to its rows there.
-    pub fn has_pages(&self) -> bool {
-        self.items > self.sizes.0 || self.slug == FILES
-    }
-}
+const OF_TILES: Sizes = (24, TILES);
 
 pub fn of<'a>(report: &'a Report, places: &'a Places<'a>) -> Vec<Chapter<'a>> {
     let (findings, kinds) = (&report.verdict.findings, &report.map.kinds);
@@ -88,7 +48,24 @@ pub fn of<'a>(report: &'a Report, places: &'a Places<'a>) -> Vec<Chapter<'a>> {
     chapters.push(Chapter::new("Files", about, places.tree.len(), (30, ROWS), |range, _| {
         tree(places.tree, range)
     }));
+    let about = "One record a line, with the hash first and the path last.";
+    chapters.push(Chapter::new("Hash lists", about, report.notes.len(), OF_ROWS, |range, _| {
+        notes(&report.notes[range])
+    }));
     chapters
+}
+
+fn notes(notes: &[Note]) -> Markup {
+    html! {
+        .scroll tabindex="0" { table {
+            thead { tr { th scope="col" { "File" } th.number scope="col" { "Lines" } th scope="col" { "Lists" } } }
+            tbody { @for note in notes { tr {
+                td { a href=(encoded(&note.file)) { (note.file) } }
+                td.number { (grouped(note.lines as u64)) }
+                td.long { (capitalised(note.about)) br; code.quiet { (note.columns.join(" ")) } }
+            } } }
+        } }
+    }
 }
 
 fn item(exhibit: &Exhibit, href: Option<String>) -> Item {
@@ -107,13 +84,19 @@ fn item(exhibit: &Exhibit, href: Option<String>) -> Item {
 }
 
 fn of_assets<'a>(report: &'a Report, places: &'a Places<'a>) -> [Chapter<'a>; 5] {
-    let chapter = |title, about, sizes, keeps: fn(Shape) -> bool, show: fn(Vec<Item>) -> Markup| {
+    let chapter = |title, about, sizes: Sizes, keeps: fn(Shape) -> bool, show: fn(Vec<Item>) -> Markup| {
         let all =
             report.assets.iter().flat_map(|asset| asset.files.iter().map(move |file| (&asset.path, file)));
         let kept: Vec<_> = all.filter(|(_, file)| keeps(file.shape)).collect();
+        let item = |(path, file): &(&String, &Exhibit)| item(file, places.node(path, None));
+        // From all over the disc, and not the first frames of one animation.
+        let nodes: Vec<_> = kept.chunk_by(|a, b| a.0 == b.0).map(|own| own[own.len() / 2]).collect();
+        let (from, count) = (if nodes.len() < sizes.0 { &kept } else { &nodes }, kept.len().min(sizes.0));
+        let sample = show((0..count).map(|index| item(&from[index * from.len() / count])).collect());
         Chapter::new(title, about, kept.len(), sizes, move |range, _| {
-            show(kept[range].iter().map(|(path, file)| item(file, places.node(path, None))).collect())
+            show(kept[range].iter().map(item).collect())
         })
+        .with_sample(sample)
     };
     let scripts = |range: Range<usize>, _: &str| {
         files(places.scripts[range].iter().map(|script| (script.name, script.href(), bytes(script.size))))
@@ -226,9 +209,10 @@ fn of_section<'a>(section: &'a Section, root: &'a str, places: &'a Places<'a>) -
             }
         }
     };
-    let chapter =
+    let mut chapter =
         Chapter::new(&heading(section.view), &format!("{}.", capitalised(section.about)), items, sizes, show);
-    Chapter { slug: format!("view-{}", section.view), ..chapter }
+    chapter.slug = format!("view-{}", section.view);
+    chapter
 }
 
 fn tree(records: &[Record], range: Range<usize>) -> Markup {

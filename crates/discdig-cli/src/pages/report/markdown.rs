@@ -5,7 +5,7 @@ use discdig::media::{Cell, Table};
 use discdig::row;
 use discdig::text::grouped;
 
-use super::{MAP_PICTURE, index};
+use super::{MAP_PICTURE, front};
 use crate::pages::{Conclusion, capitalised, encoded, heading, verdict};
 use crate::print::map_tables;
 use crate::print::markdown::{Document, escaped};
@@ -17,11 +17,11 @@ pub fn of(report: &Report) -> String {
     let mut document = Document::default();
     let (owners, kinds) = (&report.map.owners, &report.map.kinds);
     document.paragraph(&format!("# {}", escaped(&report.name)));
-    document.paragraph(&escaped(&index::formats(&report.info)));
+    document.paragraph(&escaped(&front::formats(&report.info)));
     document.paragraph(&Conclusion::of(&report.verdict).to_string());
-    let figures = index::figures(report).into_iter().map(|(value, label)| format!("- {label}: {value}"));
+    let figures = front::figures(report).into_iter().map(|(value, label)| format!("- {label}: {value}"));
     document.paragraph(&figures.collect::<Vec<_>>().join("\n"));
-    index::left_out(report).into_iter().for_each(|left_out| document.paragraph(left_out));
+    front::left_out(report).into_iter().for_each(|left_out| document.paragraph(left_out));
 
     if owners.sectors > 0 {
         document.table("Sectors by owner", &map_tables::owners(owners), usize::MAX);
@@ -42,6 +42,10 @@ pub fn of(report: &Report) -> String {
         &Table::new(["result", "check", "passed", "of", "statement"], checks),
         usize::MAX,
     );
+    if let Some(comparison) = &report.verdict.published {
+        document.table("Published figures", &comparison.table(), usize::MAX);
+        document.paragraph(&escaped(&comparison.title()));
+    }
     let findings = report.verdict.findings.iter().map(|finding| {
         row![
             finding.severity.to_string(),
@@ -77,5 +81,5 @@ pub fn of(report: &Report) -> String {
         document.0 +=
             &format!("- [{}]({}): {about} (`{columns}`)\n", escaped(&note.file), encoded(&note.file));
     }
-    document.0 + concat!("\nMade by discdig ", env!("CARGO_PKG_VERSION"), ".\n")
+    document.0
 }

@@ -1,117 +1,85 @@
-//! The report as files: `index.html`, the pages of its long lists, `report.md` and `report.json`.
+//! A report as files: `index.html`, the pages of its long lists, `report.md` and `report.json`.
 
+mod book;
 mod chapters;
-mod index;
+mod front;
 mod markdown;
 mod places;
 
-use std::io::Write;
-
-use chapters::Chapter;
-use discdig::Result;
+use book::Book;
+pub use book::write_style;
 use discdig::jobs::report::Report;
 use discdig::output::Output;
-use maud::{Markup, html};
-use places::Places;
+use discdig::{Error, Result};
+use maud::html;
+use places::{Places, Script};
 use rayon::prelude::*;
 
-use super::frame::{self, Frame};
-use super::paging::Paging;
-use super::{ICON, SCRIPT, STYLE, sector_map};
+use super::code::Code;
+use super::collection::Collection;
+use super::paging::{LINES, Paging};
+use super::{Links, encoded, frame, sector_map};
+use crate::print::markdown::{Document, escaped};
 
 pub const ONLY_LIGHT_ASSETS: &str = "The input is over 1 GiB, so only pictures and scripts were converted; --all-assets adds sound, film and models.";
 const MAP_PICTURE: &str = "pages/sector-map.svg";
 
-pub fn put(output: &Output, path: &str, text: &str) -> Result<()> {
-    output.write(path, |sink| sink.write_all(text.as_bytes())).map(drop)
-}
-
-/// Writes the files that every page loads.
-pub fn write_style(output: &Output) -> Result<()> {
-    let files = [("style.css", STYLE), ("script.js", SCRIPT), ("icon.svg", ICON)];
-    files.into_iter().try_for_each(|(name, text)| put(output, &format!("pages/{name}"), text))
-}
-
-/// Writes the pages. The index comes last, so that a folder which has one is whole.
+/// Writes the report on one disc, folder or file.
 pub fn write(report: &Report, output: &Output) -> Result<()> {
     let places = Places::of(report);
     let chapters = chapters::of(report, &places);
-    let site = Site { report, chapters: &chapters, places: &places };
+    let book = Book { name: &report.name, front: front::parts(report).collect(), chapters, output };
     let lists = || {
-        let pages = chapters.iter().filter(|chapter| chapter.has_pages());
-        let pages =
-            pages.flat_map(|chapter| (1..=chapter.paging(1).pages()).map(move |page| (chapter, page)));
-        pages
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .try_for_each(|(chapter, page)| site.write_page(chapter, page, output))?;
-        places.scripts.par_iter().try_for_each(|script| site.write_script(script, output))
+        // The tree always has its pages, since links lead to its rows there.
+        book.write_chapters(|chapter| chapter.goes_on() || chapter.slug == places::FILES)?;
+        places.scripts.par_iter().try_for_each(|script| write_script(&book, script, &places))
     };
     let documents = || {
-        output.write("report.json", |sink| {
-            // The serialiser writes a few bytes at a time, which is slow through `dyn`.
-            let mut buffered = std::io::BufWriter::new(sink);
-            serde_json::to_writer(&mut buffered, report)?;
-            buffered.write_all(b"\n").and_then(|()| buffered.flush())
-        })?;
         if report.map.owners.sectors > 0 {
-            put(output, MAP_PICTURE, &sector_map::picture(&report.map.owners).into_string())?;
+            book::put(output, MAP_PICTURE, &sector_map::picture(&report.map.owners).into_string())?;
         }
-        put(output, "report.md", &markdown::of(report))
+        book::write_documents(output, report, &markdown::of(report))
     };
     let (lists, documents) = rayon::join(lists, documents);
     lists.and(documents)?;
-    put(output, "index.html", &site.framed(&report.name, None, "", index::of(&site)))
+    book.write_index(front::of(report, &places))
 }
 
-struct Site<'a> {
-    report: &'a Report,
-    chapters: &'a [Chapter<'a>],
-    places: &'a Places<'a>,
-}
-
-impl Site<'_> {
-    fn framed(&self, title: &str, below_top: Option<&str>, current: &str, main: Markup) -> String {
-        let side = html! {
-            nav.contents aria-label="Contents" { ul {
-                @for (slug, title) in index::parts(self.report) { li { a href={ "index.html#" (slug) } { (title) } } }
-                @for chapter in self.chapters {
-                    li { a href={ "index.html#" (chapter.slug) } aria-current=[(chapter.slug == current).then_some("page")] {
-                        (chapter.title) span.count { (discdig::text::grouped(chapter.items as u64)) }
-                    } }
-                }
-                li { a href="index.html#hashes" { "Hash lists" } }
-            } }
-        };
-        let bar = html! { nav.crumbs aria-label="Report" { a href="index.html" { "Report on " (self.report.name) } } };
-        Frame { title, shared: "pages/", below_top, home: "index.html", bar, side }.around(main)
-    }
-
-    fn write_page(&self, chapter: &Chapter<'_>, page: usize, output: &Output) -> Result<()> {
-        let (paging, path) = (chapter.paging(page), places::page(&chapter.slug, page));
-        let pager = paging.links(|page| places::page(&chapter.slug, page));
+/// A script is read back from `assets/`, so that the examination need not hold them all.
+fn write_script(book: &Book<'_>, script: &Script<'_>, places: &Places<'_>) -> Result<()> {
+    let Some(slug) = &script.slug else { return Ok(()) };
+    let file = book.output.root().join(script.file);
+    let text = std::fs::read_to_string(&file).map_err(|error| Error::output(&file, error))?;
+    let (code, href) = (Code::new(&text, script.syntax), |page| book::page(slug, page));
+    (1..=Paging::new(1, LINES, code.len()).pages()).try_for_each(|page| {
+        let paging = Paging::new(page, LINES, code.len());
+        let pager = paging.links(href);
         let main = html! {
-            (frame::title(&chapter.title, html! { (chapter.about) })) (pager) ((chapter.show)(paging.range(), &path)) (pager)
+            (frame::title(script.name, html! { a href=(encoded(script.file)) { "The file itself" } }))
+            (pager) (code.show(paging.range(), "", &|line| href(line.div_ceil(LINES)), places)) (pager)
         };
-        put(output, &path, &self.framed(&chapter.title, Some(&path), &chapter.slug, main))
-    }
+        book.write(&href(page), script.name, "scripts", main)
+    })
+}
 
-    /// A script is read back from `assets/`, so that the examination need not hold them all.
-    fn write_script(&self, script: &places::Script<'_>, output: &Output) -> Result<()> {
-        let Some(slug) = &script.slug else { return Ok(()) };
-        let file = output.root().join(script.file);
-        let text = std::fs::read_to_string(&file).map_err(|error| discdig::Error::output(&file, error))?;
-        let code = super::code::Code::new(&text, script.syntax);
-        let lines = super::paging::LINES;
-        (1..=Paging::new(1, lines, code.len()).pages()).try_for_each(|page| {
-            let (paging, path) = (Paging::new(page, lines, code.len()), places::page(slug, page));
-            let pager = paging.links(|page| places::page(slug, page));
-            let page_of = |line: usize| places::page(slug, line.div_ceil(lines));
-            let main = html! {
-                (frame::title(script.name, html! { a href=(super::encoded(script.file)) { "The file itself" } }))
-                (pager) (code.show(paging.range(), "", &page_of, self.places)) (pager)
-            };
-            put(output, &path, &self.framed(script.name, Some(&path), "scripts", main))
-        })
+struct Nowhere;
+
+impl Links for Nowhere {
+    fn node(&self, _: &str, _: Option<u64>) -> Option<String> {
+        None
     }
+}
+
+/// Writes the report on a catalogue.
+pub fn write_collection(collection: &Collection, output: &Output) -> Result<()> {
+    let (name, chapters) = (&collection.name, collection.chapters(&Nowhere));
+    let book = Book { name, front: vec![("main", "Summary")], chapters, output };
+    book.write_chapters(|chapter| chapter.goes_on())?;
+    let mut document = Document::default();
+    document.paragraph(&format!("# {}", escaped(name)));
+    for (title, _, table) in collection.tables() {
+        document.table(title, &table, super::paging::ROWS);
+    }
+    book::write_documents(output, collection, &document.0)?;
+    book.write_index(collection.summary())
 }

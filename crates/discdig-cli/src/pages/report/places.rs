@@ -6,6 +6,7 @@ use discdig::jobs::Record;
 use discdig::jobs::report::{Report, Shape};
 use discdig::media::Syntax;
 
+use super::book::page;
 use crate::pages::paging::ROWS;
 use crate::pages::{Links, encoded};
 
@@ -13,11 +14,6 @@ use crate::pages::{Links, encoded};
 const LONGEST_SCRIPT: u64 = 512 << 10;
 
 pub const FILES: &str = "files";
-
-/// The path of one page of a list.
-pub fn page(slug: &str, page: usize) -> String {
-    format!("pages/{slug}-{page}.html")
-}
 
 /// An asset's path without `assets/`.
 pub fn name_of(file: &str) -> &str {

@@ -1,12 +1,12 @@
-//! The first page of a report.
+//! What a report says first, before its lists.
 
 use discdig::jobs::report::{Assets, Report};
 use discdig::jobs::{Info, Level};
 use discdig::text::grouped;
 use maud::{Markup, html};
 
-use super::{ONLY_LIGHT_ASSETS, Site, places};
-use crate::pages::{Conclusion, account, bytes, capitalised, encoded, frame, table, verdict};
+use super::ONLY_LIGHT_ASSETS;
+use crate::pages::{Conclusion, Links, account, bytes, capitalised, frame, table, verdict};
 use crate::print::share;
 
 /// The ids and titles of what comes before the chapters.
@@ -16,6 +16,7 @@ pub fn parts(report: &Report) -> impl Iterator<Item = (&'static str, &'static st
         ("sectors", "Sector map", report.map.owners.sectors > 0),
         ("kinds", "Bytes by kind", true),
         ("checks", "Checks", !report.verdict.checks.is_empty()),
+        ("published", "Published figures", report.verdict.published.is_some()),
         ("facts", "Facts", report.info.facts.iter().next().is_some()),
     ]
     .into_iter()
@@ -54,8 +55,7 @@ pub fn left_out(report: &Report) -> Option<&'static str> {
     }
 }
 
-pub(super) fn of(site: &Site<'_>) -> Markup {
-    let (report, places) = (site.report, site.places);
+pub fn of(report: &Report, places: &dyn Links) -> Markup {
     html! {
         section #summary {
             (frame::title(&report.name, html! { (formats(&report.info)) }))
@@ -70,35 +70,10 @@ pub(super) fn of(site: &Site<'_>) -> Markup {
                     "sectors" => (account::sectors(&report.map.owners, places)),
                     "kinds" => (account::kinds(&report.map.kinds)),
                     "checks" => (verdict::checks(&report.verdict.checks)),
+                    "published" => (verdict::published(&report.verdict, places)),
                     _ => (table::facts(&report.info.facts, places)),
                 }
             }
-        }
-        @for chapter in site.chapters {
-            section id=(chapter.slug) {
-                h2 { (chapter.title) }
-                p.about { (chapter.about) }
-                ((chapter.show)(0..chapter.items.min(chapter.sizes.0), "index.html"))
-                @if chapter.items > chapter.sizes.0 {
-                    p { a.button href=(places::page(&chapter.slug, 1)) { "All " (grouped(chapter.items as u64)) " →" } }
-                }
-            }
-        }
-        section #hashes {
-            h2 { "Hash lists" }
-            p.about { "One record a line, with the hash first and the path last." }
-            .scroll tabindex="0" { table {
-                thead { tr { th scope="col" { "File" } th.number scope="col" { "Lines" } th scope="col" { "Lists" } } }
-                tbody { @for note in &report.notes { tr {
-                    td { a href=(encoded(&note.file)) { (note.file) } }
-                    td.number { (grouped(note.lines as u64)) }
-                    td.long { (capitalised(note.about)) br; code.quiet { (note.columns.join(" ")) } }
-                } } }
-            } }
-        }
-        footer {
-            "Made by discdig " (env!("CARGO_PKG_VERSION")) ". Also as "
-            a href="report.md" { "Markdown" } " and " a href="report.json" { "JSON" } "."
         }
     }
 }
