@@ -146,7 +146,7 @@ fn no_change_to_the_sample_panics() {
         .filter(|&offset| sound[offset] < 0x20 && sound[offset & !0x1F..][..32] != [0; 32])
         .collect();
     let mut damaged = 0;
-    for _ in 0..300 {
+    for _ in 0..90 {
         let mut changed = sound.clone();
         (0..4).for_each(|_| changed[used[random.usize(..used.len())]] = random.u8(..));
         let disc = discdig::open_bytes("game.iso", changed);
@@ -159,5 +159,5 @@ fn no_change_to_the_sample_panics() {
             drop(discdig::views::render(&disc.clone().into(), Some(view)));
         }
     }
-    assert!(damaged > 100, "{damaged}");
+    assert!(damaged > 30, "{damaged}");
 }

@@ -13,7 +13,7 @@ use crate::{Result, run};
 const PYTHON: &str = "xenosaga1-python";
 const SCENES: [&str; 2] = ["0.xenosaga0/scene", "1.xenosaga1/scene"];
 const ARCHIVES: &str = "0.xenosaga0/yamamoto/scene";
-/// About 40 MB of content, which takes the peer several seconds.
+/// Enough to take the peer several seconds.
 const STREAMS: usize = 200;
 
 const UNPACK_EACH: &str = "import arx, pathlib, sys
@@ -78,7 +78,7 @@ fn disc(bench: &mut Bench, repository: &Path, listing: &Path) -> Result<()> {
     run![&discdig, "extract", &scenes, "-o", &extracted].time()?;
     let copy = run!["cp", "-r", "--sparse=never", &extracted, &out].named("cp -r");
     bench.compare(
-        "`extract` chain0/scene, 470 MB",
+        "`extract` of chain0/scene",
         1.0,
         &run![&discdig, "extract", &scenes, "-o", &out],
         &copy,
