@@ -1,5 +1,6 @@
 //! 3DO file system, executable, picture, sound and film formats for discdig.
 
+pub mod checklist;
 pub mod opera;
 pub mod pictures;
 pub mod programs;

@@ -85,6 +85,12 @@ impl SurveyEntry {
         }
     }
 
+    /// Its checks, less those that are named for a subject other than `format`.
+    pub fn checks_of(&self, format: &str) -> impl Iterator<Item = &'static Check> {
+        let is_anothers = move |owner: &str| owner != format && self.subjects.contains(&owner);
+        self.checks.iter().copied().filter(move |check| !check.id.split('.').next().is_some_and(is_anothers))
+    }
+
     /// Whether it summarises `node`.
     pub fn has_subject(&self, node: &Node) -> bool {
         self.subjects.iter().any(|id| node.is(id))
@@ -136,13 +142,13 @@ impl Surveying {
     }
 
     /// Merges each survey that met a subject, keeps it with `scope`, and returns those.
-    pub fn finish(self, scope: &Scope) -> Vec<&'static SurveyEntry> {
+    pub fn finish(&self, scope: &Scope) -> Vec<&'static SurveyEntry> {
         let mut taken = Vec::new();
-        for (survey, gathered) in self.0 {
-            let gathered = std::mem::take(&mut *lock(&gathered));
+        for (survey, gathered) in &self.0 {
+            let gathered = std::mem::take(&mut *lock(gathered));
             if !gathered.is_empty() {
                 (survey.keep)(scope, gathered);
-                taken.push(survey);
+                taken.push(*survey);
             }
         }
         taken

@@ -19,6 +19,7 @@ pub static REGISTRY: Registry = Registry(&[
     discdig_3do::stream::FAMILY,
     discdig_3do::pictures::FAMILY,
     discdig_3do::studios::FAMILY,
+    discdig_3do::checklist::FAMILY,
     discdig_xenosaga::art::FAMILY,
     discdig_xenosaga::sound::FAMILY,
     discdig_xenosaga::text::FAMILY,

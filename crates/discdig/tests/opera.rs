@@ -165,7 +165,8 @@ fn signed_bytes_that_no_file_names_belong_to_the_system() {
 #[test]
 fn oddities_are_listed_and_a_plain_disc_has_none() {
     let plain = Disc::new().file("a", "a").file("gone", "x").file("Catapult", "c");
-    assert_eq!(verify(&open(plain.iso())).findings, []);
+    let verdict = verify(&open(plain.iso()));
+    assert_eq!(Vec::from_iter(verdict.findings.iter().map(|finding| &finding.id)), ["opera.whole-mebibytes"]);
     assert_eq!(table(&open(plain.iso()), "oddities").rows.len(), 0);
 
     let odd = plain.quirk("gone", Quirk::Stale).quirk("a", Quirk::Interleave(2, 3)).file("Empty/junk", "\n");

@@ -1,50 +1,24 @@
 //! The `boot` view: how a disc starts, and every date on it.
 
-use std::ops::Range;
-
 use discdig_core::media::{Cell, Part, Table};
-use discdig_core::{Data, Media, Node, Owner, Plan, Purpose, Result, Scan, row, text};
-use encoding_rs::SHIFT_JIS;
+use discdig_core::{Media, Node, Owner, Result, row, text};
 
 use super::SECTOR;
 use super::tags::{Kind, Tag};
-use super::tree::{self, Entry};
+use super::tree::Entry;
 use super::volume::Volume;
+use crate::checklist::{Disc, contacts};
 use crate::programs::census::Census;
-use crate::programs::stamps::{self, Stamp};
 use crate::programs::time::{self, Epoch};
 
 /// The clocks that a mastering tool might have used: NTP's, the Macintosh's, Unix's, DOS's and the console's.
 const EPOCHS: [Epoch; 5] = [Epoch(1900), Epoch::MACINTOSH, Epoch(1970), Epoch(1980), Epoch::CONSOLE];
-/// How much of a start-up script is read.
-const SCRIPT_LENGTH: u64 = 16 << 10;
 
-struct Stamping;
-
-impl Scan for Stamping {
-    type Part = Vec<Stamp>;
-
-    fn read(&self, image: &Data, piece: Range<u64>) -> Vec<Stamp> {
-        let start = piece.start.saturating_sub(stamps::REACH as u64);
-        // The carrier reports what cannot be read.
-        let bytes = image.read_up_to(start, piece.end - start + stamps::REACH as u64).unwrap_or_default();
-        let mut found = stamps::find(&bytes, (piece.start - start) as usize..(piece.end - start) as usize);
-        found.iter_mut().for_each(|stamp| stamp.offset += start);
-        found
-    }
-}
-
-pub(super) fn plan(plan: &mut Plan) {
-    if plan.purpose == Purpose::Report {
-        plan.add(Stamping);
-    }
-}
-
-pub(super) fn render(volume: &Volume, disc: &Node) -> Result<Media> {
-    let census = disc.survey::<Census>()?;
+pub(super) fn render(disc: Disc<'_>) -> Result<Media> {
+    let census = disc.node.survey::<Census>()?;
     Ok(vec![
-        Part::new("chain", chain(volume, disc, &census)?),
-        Part::new("dates", dates(volume, disc, &census)?),
+        Part::new("chain", chain(disc.volume, disc.node, &census)?),
+        Part::new("dates", dates(disc, &census)?),
     ]
     .into())
 }
@@ -116,14 +90,8 @@ fn launch_tag(file: &Entry, tag: Option<&Tag>) -> &'static str {
     }
 }
 
-/// What a script does besides naming aliases.
 fn commands(volume: &Volume, script: &Entry) -> Result<String> {
-    let bytes = tree::held(&volume.image, script, script.copy).head(SCRIPT_LENGTH as usize)?;
-    let source = text::decode(SHIFT_JIS, text::until_nul(&bytes));
-    let lines = source.split(['\r', '\n']).map(str::trim);
-    let commands: Vec<_> = lines
-        .filter(|line| !(line.is_empty() || line.starts_with('#') || line.starts_with("alias")))
-        .collect();
+    let commands = volume.commands(script)?;
     Ok(if commands.is_empty() {
         "runs nothing".to_owned()
     } else {
@@ -131,9 +99,9 @@ fn commands(volume: &Volume, script: &Entry) -> Result<String> {
     })
 }
 
-fn dates(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
+fn dates(disc: Disc<'_>, census: &Census) -> Result<Table> {
     let mut rows = Vec::new();
-    if let Some(table) = volume.table() {
+    if let Some(table) = disc.volume.table() {
         let date = table.tag(Kind::DATE).map(|tag| ("date tag", tag.offset));
         let mastering = table.tag(Kind::MASTERING).map(|tag| ("mastering tag", tag.words[2]));
         for ((source, seconds), epoch) in
@@ -151,14 +119,16 @@ fn dates(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
     }
     for program in &census.programs {
         let stamps = program.summary.hidden_stamps.iter().flatten();
-        rows.extend(stamps.map(|stamp| row!["stamp", &program.path, Cell::Hex(stamp.offset), &stamp.text]));
+        rows.extend(stamps.map(|stamp| {
+            row!["stamp", &program.path, Cell::Hex(stamp.offset), contacts::masked(&stamp.text)]
+        }));
     }
 
     // What shows through compression is a garbled form of a stamp that is listed already.
     let hidden = census.programs.iter().filter(|program| program.summary.hidden_stamps.is_some());
     let hidden: Vec<_> = hidden.map(|program| format!("{}/", program.path)).collect();
-    let claims = disc.layout().map_or(&[][..], |layout| &layout.claims);
-    for stamp in disc.scan(Stamping)?.iter().flatten() {
+    let claims = &disc.layout.claims;
+    for stamp in disc.stamps()? {
         let claim = claims
             .iter()
             .find(|claim| (claim.range.start..claim.range.start + claim.used).contains(&stamp.offset));
@@ -170,7 +140,7 @@ fn dates(volume: &Volume, disc: &Node, census: &Census) -> Result<Table> {
             Some(claim) => (Some(&claim.path), claim.range.start),
             None => (None, 0),
         };
-        rows.push(row!["stamp", path, Cell::Hex(stamp.offset - start), &stamp.text]);
+        rows.push(row!["stamp", path, Cell::Hex(stamp.offset - start), contacts::masked(&stamp.text)]);
     }
     Ok(Table::new(["source", "path", "offset", "text"], rows))
 }

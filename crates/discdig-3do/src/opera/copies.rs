@@ -12,11 +12,18 @@ use super::differences::{Classifier, Differences};
 use super::finding_on;
 use super::tree::Entry;
 use super::volume::Volume;
+use crate::checklist::habits::Observations;
 
 pub(super) static AGREE: Check =
     Check::habit("opera.copies-agree", "all the copies of a file or directory hold the same bytes");
 pub(super) static SLACK_AGREES: Check =
     Check::habit("opera.slack-agrees", "the unused bytes in the blocks of all the copies are the same too");
+pub(super) static CAPITALS: Check = Check::habit(
+    "opera.capitals-first",
+    "where a directory's copies differ in case, copy 0 has the capitals",
+);
+pub(super) static LENGTHS: Check =
+    Check::habit("opera.lengths-agree", "a directory's copies list the same lengths");
 
 /// How many times the size of the image its entries may add up to. Only overlapping ones come near it.
 const OVERLAP: u64 = 16;
@@ -156,6 +163,7 @@ pub(super) fn check(volume: &Arc<Volume>, disc: &Node, audit: &mut Audit) -> Res
             slack_differs.push(entry.shown_path());
         }
     }
+    check_directories(&comparisons, audit);
     let total = comparisons.len() as u64;
     audit.tally(&SLACK_AGREES, total - slack_differs.len() as u64, total);
     if let [first, ..] = slack_differs[..] {
@@ -165,6 +173,25 @@ pub(super) fn check(volume: &Arc<Volume>, disc: &Node, audit: &mut Audit) -> Res
         )));
     }
     Ok(())
+}
+
+fn check_directories(comparisons: &[Comparison<'_>], audit: &mut Audit) {
+    let mut seen = Observations::default();
+    for Comparison { entry, base, others } in
+        comparisons.iter().filter(|found| found.entry.record.is_directory())
+    {
+        let (path, all) = (entry.shown_path(), || others.iter().map(|(_, differences)| differences));
+        seen.observe(&LENGTHS, all().all(|found| found.length == 0), || {
+            format!("the copies of {path} list different lengths")
+        });
+        if *base == 0 && all().any(|found| found.case > 0) {
+            let holds = all().all(|found| found.upper_in_base == found.case);
+            seen.observe(&CAPITALS, holds, || {
+                format!("a later copy of {path} has capitals that copy 0 has not")
+            });
+        }
+    }
+    seen.settle(audit);
 }
 
 /// The `copies` view.

@@ -53,6 +53,11 @@ impl Record {
         }
     }
 
+    /// The builder makes no empty directory, and puts a one-byte file in one instead.
+    pub fn is_placeholder(&self) -> bool {
+        !self.is_directory() && self.length <= 1 && self.name.as_str().eq_ignore_ascii_case("junk")
+    }
+
     /// Reads the next record of the block that lies at `base` in its directory.
     fn read(cursor: &mut Cursor<'_>, base: u64) -> Result<Self> {
         let start = cursor.position() as u64;

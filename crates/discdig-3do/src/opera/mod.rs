@@ -20,20 +20,23 @@ mod volume;
 use std::sync::Arc;
 
 use discdig_core::{
-    Audit, Child, Evidence, Facts, Family, Finding, Format, Holds, Layer, Layout, Media, Node, Opening, Plan,
-    Probe, Result, Role, View,
+    Audit, Check, Child, Evidence, Facts, Family, Finding, Format, Holds, Layer, Layout, Media, Node,
+    Opening, Plan, Probe, Result, Role, View,
 };
 use serde::Serialize;
 
 pub(crate) use tags::{Kind, TagTable};
+pub(crate) use tree::Entry;
 pub(crate) use volume::Volume;
+
+use crate::checklist::{self, Disc, habits};
 
 /// The formats and surveys of this module.
 pub static FAMILY: Family =
     Family { formats: &[&FORMAT, &label::FORMAT, &rom_tags::FORMAT, &digest_file::FORMAT], surveys: &[] };
 
 /// Bytes of user data in a sector of a disc.
-const SECTOR: u64 = 2048;
+pub(crate) const SECTOR: u64 = 2048;
 /// What the mastering tool repeats over unused space.
 pub(crate) const FILL: &[u8] = b"iamaduck";
 
@@ -51,25 +54,44 @@ static FORMAT: Format = Format {
         View::new("tags", "The ROM tags, and the blocks that they point at").reported(),
         View::new("signatures", "The verdict on each part that the console verifies").reported(),
         View::new("boot", "The start-up chain, the OS release, and every date on the disc").reported(),
+        checklist::BASELINE,
+        checklist::REFERENCES,
+        checklist::MARKERS,
+        checklist::LEFTOVERS,
+        checklist::CONTACTS,
+        checklist::CONTACT_PLACES,
+        checklist::SOUND,
     ],
     settings: &[crate::programs::signature::KEY_SETTING],
-    checks: &[
-        &copies::AGREE,
-        &copies::SLACK_AGREES,
-        &digests::DIGESTS,
-        &digests::EXEMPT,
-        &digests::TABLE,
-        &records::BLOCK_COUNT,
-        &records::BLOCK_ENDS,
-        &records::CONTIGUOUS,
-        &records::NAMES_DIFFER,
-        &records::NO_STALE,
-        &records::WITHIN,
-        &signatures::SIGNATURES,
-    ],
+    checks: &CHECKS,
     sniff,
     open,
     ..Format::BASE
+};
+
+const OWN_CHECKS: &[&Check] = &[
+    &copies::AGREE,
+    &copies::SLACK_AGREES,
+    &copies::CAPITALS,
+    &copies::LENGTHS,
+    &digests::DIGESTS,
+    &digests::EXEMPT,
+    &digests::TABLE,
+    &records::BLOCK_COUNT,
+    &records::BLOCK_ENDS,
+    &records::CONTIGUOUS,
+    &records::NAMES_DIFFER,
+    &records::NO_STALE,
+    &records::WITHIN,
+    &signatures::SIGNATURES,
+];
+
+static CHECKS: [&Check; OWN_CHECKS.len() + habits::volume::CHECKS.len()] = {
+    let mut all = [OWN_CHECKS[0]; _];
+    let (own, of_checklist) = all.split_at_mut(OWN_CHECKS.len());
+    own.copy_from_slice(OWN_CHECKS);
+    of_checklist.copy_from_slice(habits::volume::CHECKS);
+    all
 };
 
 fn sniff(probe: &Probe<'_>) -> bool {
@@ -97,6 +119,12 @@ fn finding_on(disc: &Node, path: &str, mut finding: Finding) -> Finding {
 pub(crate) struct Opera {
     pub volume: Arc<Volume>,
     layout: Layout,
+}
+
+impl Opera {
+    fn disc<'a>(&'a self, node: &'a Node) -> Disc<'a> {
+        Disc { node, volume: &self.volume, layout: &self.layout }
+    }
 }
 
 #[derive(Serialize)]
@@ -136,7 +164,7 @@ impl Layer for Opera {
     }
 
     fn plan(&self, disc: &Node, plan: &mut Plan) {
-        boot::plan(plan);
+        self.disc(disc).plan(plan);
         digests::plan(&self.volume, disc, plan);
         copies::plan(&self.volume, plan);
     }
@@ -145,6 +173,7 @@ impl Layer for Opera {
         records::check(&self.volume, audit);
         signatures::check(&self.volume, disc, audit)?;
         disc.salvage(digests::check(&self.volume, disc, audit))?;
+        habits::volume::check(self.disc(disc), audit)?;
         copies::check(&self.volume, disc, audit)
     }
 
@@ -157,11 +186,12 @@ impl Layer for Opera {
         Ok(match (view, volume.table()) {
             ("tags", Some(table)) => rom_tags::tabulate(table).into(),
             ("signatures", _) => signatures::tabulate(volume, disc)?.into(),
-            ("boot", _) => boot::render(volume, disc)?,
+            ("boot", _) => boot::render(self.disc(disc))?,
             ("copies", _) => copies::tabulate(volume, disc)?.into(),
             ("differences", _) => copies::tabulate_differences(volume, disc)?.into(),
             ("oddities", _) => records::oddities(volume).into(),
-            _ => records::tabulate(volume).into(),
+            ("records", _) => records::tabulate(volume).into(),
+            _ => self.disc(disc).render(view)?,
         })
     }
 }

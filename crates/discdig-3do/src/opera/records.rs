@@ -50,18 +50,13 @@ impl Counts {
             multi_block_directories: volume.directories().filter(|entry| entry.record.blocks > 1).count(),
             stale_records: volume.entries.iter().map(|entry| stale(entry).len()).sum(),
             burst_and_gap,
-            junk_placeholders: volume.files().filter(|file| is_placeholder(&file.record)).count(),
+            junk_placeholders: volume.files().filter(|file| file.record.is_placeholder()).count(),
         }
     }
 }
 
 fn stale(entry: &Entry) -> &[Record] {
     entry.listing.as_ref().map_or(&[], |listing| &listing.stale)
-}
-
-/// The builder makes no empty directory, and puts a one-byte file in one instead.
-fn is_placeholder(record: &Record) -> bool {
-    !record.is_directory() && record.length <= 1 && record.name.as_str().eq_ignore_ascii_case("junk")
 }
 
 fn is_contiguous(record: &Record) -> bool {
@@ -156,7 +151,7 @@ pub(super) fn oddities(volume: &Volume) -> Table {
             add("catapult", "a start-up cache of pieces of other files, counted as a copy".to_owned());
         }
         let inside = &volume.entries[entry.inside.clone()];
-        for junk in inside.iter().filter(|file| is_placeholder(&file.record)) {
+        for junk in inside.iter().filter(|file| file.record.is_placeholder()) {
             let bytes = super::tree::held(&volume.image, junk, junk.copy);
             let byte = bytes.array(0).map_or("nothing".to_owned(), |[byte]| format!("{byte:#04x}"));
             add("junk placeholder", format!("holds {byte}, beside {} other entries", inside.len() - 1));

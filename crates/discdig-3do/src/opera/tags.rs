@@ -31,6 +31,7 @@ impl Kind {
     pub const MISC_CODE: Self = Self(ON_DISC, 0x10);
     pub const APP_AREA: Self = Self(ON_DISC, 0x11);
     pub const BANNER: Self = Self(ON_DISC, 0x14);
+    pub const SYSTEM_CODE: [Self; 3] = [Self::BOOT_CODE, Self::OS, Self::MISC_CODE];
 
     /// The operating system's name for it, less `RSA_`.
     pub fn name(self) -> Option<&'static str> {

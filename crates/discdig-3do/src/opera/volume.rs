@@ -13,6 +13,9 @@ use super::tags::{Kind, Tag, TagTable};
 use super::tree::{self, Entry};
 use crate::programs::signature;
 
+/// How much of a start-up script is read.
+const SCRIPT_LENGTH: usize = 16 << 10;
+
 pub(crate) struct Volume {
     /// The disc's user data.
     pub image: Data,
@@ -93,6 +96,16 @@ impl Volume {
         self.find("rom_tags").filter(|entry| !entry.record.is_directory())
     }
 
+    /// What a script does besides naming aliases.
+    pub fn commands(&self, script: &Entry) -> Result<Vec<String>> {
+        let bytes = tree::held(&self.image, script, script.copy).head(SCRIPT_LENGTH)?;
+        let source = text::decode(encoding_rs::SHIFT_JIS, text::until_nul(&bytes));
+        let lines = source.split(['\r', '\n']).map(str::trim);
+        let is_command =
+            |line: &&str| !(line.is_empty() || line.starts_with('#') || line.starts_with("alias"));
+        Ok(lines.filter(is_command).map(str::to_owned).collect())
+    }
+
     /// The bytes that a tag stands for. A digest table can be signed past the size that its tag gives.
     pub fn target(&self, tag: &Tag) -> Option<Range<u64>> {
         let target = tag.target.clone()?;
@@ -162,9 +175,7 @@ impl Volume {
     /// Four discs of 1994 list `boot_code` as 118 bytes shorter than its tag. Such a file is not cut-off code:
     /// it stays plain bytes, and the whole is opened under `rom_tags`.
     pub fn is_code_listed_short(&self, file: &Entry) -> bool {
-        let tags = [Kind::BOOT_CODE, Kind::OS, Kind::MISC_CODE]
-            .into_iter()
-            .filter_map(|kind| self.table()?.tag(kind));
+        let tags = Kind::SYSTEM_CODE.into_iter().filter_map(|kind| self.table()?.tag(kind));
         tags.filter_map(|tag| tag.target.as_ref())
             .any(|code| file.starts.contains(&code.start) && file.record.size() < code.end - code.start)
     }

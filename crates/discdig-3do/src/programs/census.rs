@@ -14,7 +14,6 @@ pub(crate) struct Census {
 
 pub(crate) struct Summary {
     pub header: Header,
-    /// Whether it lies under `System`, or in one of the files that belong there.
     pub is_system: bool,
     pub size: u64,
     pub relocations: Option<usize>,
@@ -33,16 +32,12 @@ impl Survey for Census {
 
     fn summarise(node: &Node) -> Result<Option<Summary>> {
         let Some(program) = node.layer::<Program>() else { return Ok(None) };
-        let is_in = |id| node.container().is_some_and(|container| container.is(id));
-        let mut folders = node.ancestors().take_while(|ancestor| ancestor.layout().is_none());
-        let is_system = ["os-code", "boot-code", "cport"].into_iter().any(is_in)
-            || is_in("rom-tags") && node.name() == "boot_code"
-            || folders.any(|folder| folder.name().eq_ignore_ascii_case("System"));
-        let hidden = program.image.as_ref().filter(|_| program.is_compressed() || is_in("boot-code"));
+        let is_scrambled = node.container().is_some_and(|container| container.is("boot-code"));
+        let hidden = program.image.as_ref().filter(|_| program.is_compressed() || is_scrambled);
         let hidden = node.salvage(hidden.map(|image| image.read_all()).transpose())?.flatten();
         Ok(Some(Summary {
             header: program.header.clone(),
-            is_system,
+            is_system: is_system(node),
             size: program.stored.len(),
             relocations: program.relocations().ok().flatten().map(|list| list.offsets.len()),
             verdict: node.salvage(program.verdict(node))?.flatten(),
@@ -57,6 +52,15 @@ impl Survey for Census {
     fn render(&self, _: &Scope, _: &str) -> Result<Media> {
         Ok(vec![Part::new("totals", self.totals()), Part::new("programs", self.list())].into())
     }
+}
+
+/// Whether `node` lies under `System`, or in one of the files that belong there.
+pub(crate) fn is_system(node: &Node) -> bool {
+    let is_in = |id| node.container().is_some_and(|container| container.is(id));
+    let mut folders = node.ancestors().take_while(|ancestor| ancestor.layout().is_none());
+    ["os-code", "boot-code", "cport"].into_iter().any(is_in)
+        || is_in("rom-tags") && node.name() == "boot_code"
+        || folders.any(|folder| folder.name().eq_ignore_ascii_case("System"))
 }
 
 fn origin(is_system: bool) -> &'static str {

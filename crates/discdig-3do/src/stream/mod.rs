@@ -59,7 +59,7 @@ static BLOCKS: Check = Check::habit("stream.blocks", "no chunk crosses from one 
 
 pub(crate) struct Stream {
     data: Data,
-    chunks: Vec<Chunk>,
+    pub chunks: Vec<Chunk>,
     block_size: Option<(u64, BlockSizeSource)>,
     contents: Contents,
 }
@@ -91,6 +91,14 @@ fn open(opening: &Opening<'_>) -> Result<Box<dyn Layer>> {
 impl Stream {
     pub fn recordings(&self) -> impl Iterator<Item = Recording> {
         self.contents.sounds.iter().map(|sound| sound.content.recording)
+    }
+
+    pub fn block_size(&self) -> Option<u64> {
+        self.block_size.map(|(size, _)| size)
+    }
+
+    pub fn film_codecs(&self) -> impl Iterator<Item = [u8; 4]> {
+        self.contents.films.iter().map(|film| film.content.header.codec)
     }
 
     fn timeline(&self) -> Result<Table> {

@@ -50,7 +50,8 @@ pub fn formats() -> Vec<FormatInfo> {
             checks: format
                 .checks
                 .iter()
-                .chain(surveys().flat_map(|survey| survey.checks))
+                .copied()
+                .chain(surveys().flat_map(|survey| survey.checks_of(format.id)))
                 .map(|check| check.id)
                 .collect(),
             evidence: format.evidence,

@@ -1,6 +1,6 @@
 //! Every check at any depth.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use discdig_core::walk::{Job, Step, walk};
 use discdig_core::{
@@ -61,6 +61,8 @@ struct Checking<'a> {
     scope: &'a Scope,
     purpose: Purpose,
     surveying: Surveying,
+    /// The surveys that are merged already.
+    taken: OnceLock<Vec<&'static SurveyEntry>>,
     tallies: Mutex<Tallies>,
 }
 
@@ -72,15 +74,24 @@ impl<'a> Checking<'a> {
             (is_shown || !survey.checks.is_empty())
                 && scope.only().is_none_or(|only| survey.subjects.contains(&only.id))
         });
-        Self { scope, purpose, surveying: Surveying::new(surveys), tallies: Mutex::default() }
+        Self {
+            scope,
+            purpose,
+            surveying: Surveying::new(surveys),
+            taken: OnceLock::new(),
+            tallies: Mutex::default(),
+        }
     }
 
     fn verdict(self) -> Result<Verdict> {
         let mut tallies = self.tallies.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let surveys = self.surveying.finish(self.scope);
+        let surveys = self.taken.into_inner().unwrap_or_else(|| self.surveying.finish(self.scope));
         for survey in &surveys {
             let mut audit = Audit::default();
-            survey.checks.iter().for_each(|check| audit.tally(check, 0, 0));
+            match self.scope.only() {
+                Some(only) => survey.checks_of(only.id).for_each(|check| audit.tally(check, 0, 0)),
+                None => survey.checks.iter().for_each(|check| audit.tally(check, 0, 0)),
+            }
             (survey.check)(self.scope, &mut audit)?;
             tallies.merge(&self.scope.settle(audit));
         }
@@ -112,6 +123,12 @@ impl Job for Checking<'_> {
         if self.scope.keeps(node) {
             node.check(self.scope.only(), &mut audit)?;
             self.surveying.visit(node)?;
+        }
+        // The root is left last. Its own views come next, and would otherwise read the disc again for each survey.
+        if self.scope.only().is_none()
+            && matches!(self.scope.roots(), [root] if root.address() == node.address())
+        {
+            self.taken.get_or_init(|| self.surveying.finish(self.scope));
         }
         let tallies = node.settle(audit);
         self.tallies.lock().unwrap_or_else(PoisonError::into_inner).merge(&tallies);
