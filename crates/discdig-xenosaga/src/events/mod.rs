@@ -4,6 +4,7 @@ pub(crate) mod calls;
 mod census;
 mod class_map;
 mod dialogue;
+mod links;
 mod manifest;
 mod natives;
 mod scene_script;

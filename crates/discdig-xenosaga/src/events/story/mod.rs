@@ -11,7 +11,7 @@ use discdig_core::{Media, Node, Result, Scope, Survey, Surveyed, View, row};
 
 use super::scene_script::SceneScript;
 use super::volume::Volume;
-pub use steps::{Action, Destination, Flag, Step};
+pub use steps::{Action, Destination, Flag, RUNTIME, Step};
 
 pub enum Summary {
     Volume(Vec<Step>),
@@ -45,7 +45,7 @@ pub struct Story {
 }
 
 /// The last segment of `path`, without its extension.
-fn stem(path: &str) -> &str {
+pub fn stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

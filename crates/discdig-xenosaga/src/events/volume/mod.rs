@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use discdig_core::{
-    Audit, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Node, Opening, Result,
-    Span, SpanKind, confirm,
+    Audit, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Link, Node, Opening,
+    Result, Span, SpanKind, confirm,
 };
 use discdig_jvm::{CLASS, Class, ClassLayer, Strings};
 use encoding_rs::EUC_JP;
@@ -165,6 +165,10 @@ impl Layer for Volume {
         );
         spans.retain(|span| !span.range.is_empty() && span.range.end <= self.data.len());
         Ok(spans)
+    }
+
+    fn links(&self, node: &Node) -> Result<Vec<Link>> {
+        node.memo(|| super::links::of(node, self)).map(|links| links.to_vec())
     }
 
     fn check(&self, node: &Node, audit: &mut Audit) -> Result<()> {
