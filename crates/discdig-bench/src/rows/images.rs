@@ -8,7 +8,7 @@ use discdig_fixtures::{image, opera};
 use crate::bench::Bench;
 use crate::{Result, run};
 
-const KINDS: [&str; 7] = ["aifc", "aiff", "anim", "banner", "cel", "imag", "stream"];
+pub const KINDS: [&str; 7] = ["aifc", "aiff", "anim", "banner", "cel", "imag", "stream"];
 const CONTENT_BYTES: usize = 150_000_000;
 /// The user data of an 80-minute CD, less room for the file system.
 const FULL_CD_BYTES: usize = 680_000_000;
@@ -54,7 +54,7 @@ pub fn rows(bench: &mut Bench) -> Result<()> {
 }
 
 /// Adds the files under `folder` by their paths on the disc, whose names hold 31 bytes.
-fn gather(folder: &Path, kind: &str, files: &mut Vec<(String, Vec<u8>)>) -> Result<()> {
+pub fn gather(folder: &Path, kind: &str, files: &mut Vec<(String, Vec<u8>)>) -> Result<()> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.sort();
     for path in paths {
@@ -72,7 +72,7 @@ fn gather(folder: &Path, kind: &str, files: &mut Vec<(String, Vec<u8>)>) -> Resu
 ///
 /// The corpus is pressed several times over, each time in another order. A CHD cannot share hunks between the
 /// rounds, since every whole sector holds its own address, so each byte costs what it would on a real disc.
-fn write_disc(files: &[(String, Vec<u8>)], bytes: usize, iso: &Path) -> Result<()> {
+pub fn write_disc(files: &[(String, Vec<u8>)], bytes: usize, iso: &Path) -> Result<()> {
     if files.iter().all(|(_, content)| content.is_empty()) {
         return Err("the corpus has no 3DO files".into());
     }
