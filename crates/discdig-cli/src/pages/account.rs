@@ -11,7 +11,7 @@ use crate::print::{map_tables, share};
 pub fn sectors(map: &Owners, links: &dyn Links) -> Markup {
     html! {
         (sector_map::figure(map, links))
-        p.quiet { (map_tables::claims(map)) "." @if let Some(fill) = &map.fill { " " (map_tables::fill(fill)) "." } }
+        p.quiet { "Sectors: " (map_tables::claims(map)) "." @if let Some(fill) = &map.fill { " " (map_tables::fill(fill)) "." } }
         .groups {
             (table::folded("Empty sectors", &map_tables::empty(map), links))
             @if let Some(fill) = &map.fill { (table::folded("Fill regions", &map_tables::fill_regions(fill), links)) }

@@ -11,28 +11,43 @@ use crate::print::looks_numeric;
 
 /// A cell with more bytes than this may break over lines.
 const SHORT: usize = 44;
+const SMALL_PRINT: usize = 3;
 
 /// Some rows of a table. One with a speaker and a text in each row is set as a script.
 pub fn rows(table: &Table, range: Range<usize>, links: &dyn Links) -> Markup {
-    let rows = &table.rows[range.start.min(table.rows.len())..range.end.min(table.rows.len())];
+    shown_rows(table, range, None, links)
+}
+
+/// The same for a table that is alone on its page, whose row `n`, counted from 1, can so have the id `L{n}`.
+pub fn anchored(table: &Table, range: Range<usize>, links: &dyn Links) -> Markup {
+    shown_rows(table, range.clone(), Some(range.start + 1), links)
+}
+
+/// A row, and its id.
+type Row<'a> = (&'a [Cell], Option<String>);
+
+fn shown_rows(table: &Table, range: Range<usize>, first_id: Option<usize>, links: &dyn Links) -> Markup {
+    let rows = table.rows.iter().take(range.end).skip(range.start).enumerate();
+    let rows: Vec<_> =
+        rows.map(|(index, row)| (&row[..], first_id.map(|first| format!("L{}", first + index)))).collect();
     let column = |name| table.columns.iter().position(|column| column == name);
     match (column("speaker"), column("text")) {
         _ if rows.is_empty() => html! { p.quiet { "None." } },
-        (Some(speaker), Some(text)) => script(table, rows, speaker, text, links),
-        _ => grid(table, rows, links),
+        (Some(speaker), Some(text)) => script(table, &rows, speaker, text, links),
+        _ => grid(table, &rows, links),
     }
 }
 
-fn grid(table: &Table, rows: &[Vec<Cell>], links: &dyn Links) -> Markup {
+fn grid(table: &Table, rows: &[Row<'_>], links: &dyn Links) -> Markup {
     let numeric: Vec<_> = (0..table.columns.len())
-        .map(|column| rows.iter().filter_map(|row| row.get(column)).all(looks_numeric))
+        .map(|column| rows.iter().filter_map(|row| row.0.get(column)).all(looks_numeric))
         .collect();
     html! {
         .scroll tabindex="0" { table {
             thead { tr { @for (name, &is_numeric) in table.columns.iter().zip(&numeric) {
                 th.number[is_numeric] scope="col" { (heading(name)) }
             } } }
-            tbody { @for row in rows { tr { @for (cell, &is_numeric) in row.iter().zip(&numeric) {
+            tbody { @for (row, id) in rows { tr id=[id] { @for (cell, &is_numeric) in row.iter().zip(&numeric) {
                 @let text = shown(cell);
                 td.number[is_numeric].long[text.len() > SHORT].hash[is_hash(&text)] lang=[language(&text)] {
                     @if is_numeric { (text) } @else { (linked(&text, links.mention(&text))) }
@@ -42,23 +57,24 @@ fn grid(table: &Table, rows: &[Vec<Cell>], links: &dyn Links) -> Markup {
     }
 }
 
-/// The lines under their first column, which says where they are spoken. Other columns are small print.
-fn script(table: &Table, rows: &[Vec<Cell>], speaker: usize, text: usize, links: &dyn Links) -> Markup {
+/// The lines under the node that they are spoken in. The first few other columns are small print.
+fn script(table: &Table, rows: &[Row<'_>], speaker: usize, text: usize, links: &dyn Links) -> Markup {
     let cell = |row: &[Cell], index: usize| row.get(index).map(shown).unwrap_or_default();
+    let others = || (0..table.columns.len()).filter(|index| ![speaker, text].contains(index));
+    let changes = |&index: &usize| rows.chunk_by(|a, b| a.0.get(index) == b.0.get(index)).count();
+    let place =
+        others().filter(|&index| links.mention(&cell(rows[0].0, index)).is_some()).min_by_key(changes);
     html! {
-        @for scene in rows.chunk_by(|a, b| a.first() == b.first()) {
-            @let place = cell(&scene[0], 0);
-            h3.scene { (linked(&place, links.mention(&place))) }
-            dl.script { @for row in scene {
+        @for scene in rows.chunk_by(|a, b| place.is_none_or(|index| a.0.get(index) == b.0.get(index))) {
+            @if let Some(place) = place.map(|index| cell(scene[0].0, index)) { h3 { (linked(&place, links.mention(&place))) } }
+            dl.script { @for (row, id) in scene {
                 @let (who, words) = (cell(row, speaker), cell(row, text));
-                div {
+                div id=[id] {
                     dt lang=[language(&who)] { (who) }
                     dd.words lang=[language(&words)] { (words) }
-                    dd.source { @for index in (1..row.len()).filter(|index| ![speaker, text].contains(index)) {
+                    dd.source { @for index in others().filter(|&index| Some(index) != place).take(SMALL_PRINT) {
                         @let value = cell(row, index);
-                        @if !value.is_empty() && value != words {
-                            span title=(heading(&table.columns[index])) { (linked(&value, links.mention(&value))) } " "
-                        }
+                        @if !value.is_empty() { span title=(heading(&table.columns[index])) { (value) } " " }
                     } }
                 }
             } }

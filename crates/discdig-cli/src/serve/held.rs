@@ -70,6 +70,19 @@ pub fn render(node: &Node, view: &str) -> Result<Media> {
 }
 
 impl Site {
+    /// The index of the result called `name`.
+    pub(super) fn part_named(&self, node: &Node, view: &str, name: &str) -> Result<usize> {
+        let mut start = 0;
+        loop {
+            let results = self.results(node, view, start)?;
+            match results.parts.iter().position(|part| part.name == name) {
+                Some(index) => return Ok(start + index),
+                None if results.has_more => start += PARTS,
+                None => return Err(Error::usage(format!("this view has no part `{name}`"))),
+            }
+        }
+    }
+
     /// The page of a view's results that has the one with this `index`.
     pub(super) fn results(&self, node: &Node, view: &str, index: usize) -> Result<Arc<Results>> {
         let start = index / PARTS * PARTS;

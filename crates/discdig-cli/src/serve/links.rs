@@ -103,8 +103,18 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub fn url(&self, path: &str) -> Option<Url> {
+    fn url(&self, path: &str) -> Option<Url> {
         self.visit.site.url(Action::Node, &self.address(path))
+    }
+
+    /// The deepest node on `path`, and what is left of the path.
+    pub fn deepest<'p>(&self, path: &'p str) -> Option<(Url, &'p str)> {
+        let ends = std::iter::once(path.len()).chain(path.rmatch_indices('/').map(|(end, _)| end)).chain([0]);
+        ends.map(|end| path.split_at(end)).find_map(|(outer, rest)| {
+            let site = self.visit.site;
+            site.find(&site.key(&self.address(outer))?, true).ok()?;
+            Some((self.url(outer)?, rest))
+        })
     }
 
     pub fn href(&self, address: &str) -> Option<String> {
@@ -155,9 +165,10 @@ impl Links for Names<'_> {
     fn word(&self, word: &str, line: &str) -> Option<String> {
         let stated =
             self.stated().iter().find(|link| link.phrase.ends_with(word) && line.ends_with(&link.phrase));
+        // A descriptor writes a class as `LName;`.
+        let relative =
+            || self.relatives().get(word).or_else(|| self.relatives().get(word.strip_prefix('L')?));
         let is_a_type = word.starts_with(char::is_uppercase);
-        self.href(
-            stated.map(|link| &link.address).or_else(|| self.relatives().get(word).filter(|_| is_a_type))?,
-        )
+        self.href(stated.map(|link| &link.address).or_else(|| relative().filter(|_| is_a_type))?)
     }
 }

@@ -105,10 +105,15 @@ fn hits(visit: &Visit<'_>, place: &str, Search { hits, total }: &Search) -> Mark
     let url = |place| visit.url(Action::Search).with("q", &visit.query.q).with("in", place);
     let href = |hit: &Hit| match (place.strip_prefix(VIEW), hit.line) {
         (Some(view), Some(line)) => {
-            // A hit in a survey is placed by the view's name, and one in a part by the part's.
-            let is_survey = super::site::below(view, &hit.path).is_some();
-            let url = if is_survey { visit.url(Action::Node) } else { names.url(&hit.path)? };
-            Some(format!("{}#L{line}", url.with("view", view).with("line", line)))
+            // The path of a hit is a node's, or a survey's name, and then that of a part of the view.
+            let (url, part) = match super::site::below(view, &hit.path) {
+                Some(part) => (visit.url(Action::Node), part),
+                None => names.deepest(&hit.path)?,
+            };
+            Some(format!(
+                "{}#L{line}",
+                url.with("view", view).and("named", part.strip_prefix('/')).with("line", line)
+            ))
         }
         _ => names.node(&hit.path, hit.offset),
     };

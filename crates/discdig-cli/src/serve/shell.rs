@@ -117,9 +117,14 @@ fn tabs(visit: &Visit<'_>) -> Markup {
         html! { a href=(visit.url(action)) aria-current=[current(visit.action == action && chosen.is_none())] { (title) } }
     };
     let href = |view: &View| visit.url(Action::Node).with("view", view.name);
-    let [mut own, mut general, surveys] = views_of(node);
+    let [mut own, mut general, mut surveys] = views_of(node);
     // A disc has more views than fit in a row.
     let crowded = if node.holds_files() { std::mem::take(&mut own) } else { Vec::new() };
+    // The surveys that a report would show of this very node, such as a scene's dialogue.
+    let subjects =
+        node.session().registry.surveys().filter(|survey| !node.holds_files() && survey.has_subject(node));
+    let promoted: Vec<_> = subjects.flat_map(|survey| survey.views).filter(|view| view.in_report).collect();
+    own.extend(surveys.extract_if(.., |view| promoted.contains(view)));
     own.extend(general.extract_if(.., |view| view.name == super::hex::VIEW));
     let menus = [("Views", [crowded, general].concat()), ("Surveys", surveys)];
     html! {

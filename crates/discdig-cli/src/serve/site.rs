@@ -56,13 +56,16 @@ impl Site {
         Ok(node)
     }
 
-    /// The URL of an action on the node at `address`, if that is served.
+    /// How a URL names the node at `address`, if that is served.
+    pub(super) fn key(&self, address: &str) -> Option<String> {
+        let key = |(name, root): &(String, Node)| {
+            Some(name.clone() + below(root.address().trim_end_matches('/'), address)?)
+        };
+        self.roots.iter().find_map(key)
+    }
+
     pub(super) fn url(&self, action: Action, address: &str) -> Option<Url> {
-        let (name, rest) = self
-            .roots
-            .iter()
-            .find_map(|(name, root)| Some((name, below(root.address().trim_end_matches('/'), address)?)))?;
-        Some(Url::new(action, &format!("{name}{rest}")))
+        self.key(address).map(|key| Url(format!("/{action}/{}", encoded(&key))))
     }
 
     /// A command on `node` as a shell takes it, with the settings that the server was given.
@@ -103,6 +106,8 @@ pub struct Query {
     pub view: Option<String>,
     /// One of a view's several results, from 0.
     pub part: Option<usize>,
+    /// The same by its name.
+    pub named: Option<String>,
     pub page: Option<usize>,
     /// The line or row to show, from 1, where its page is not known.
     pub line: Option<usize>,
@@ -123,10 +128,6 @@ pub struct Query {
 pub struct Url(String);
 
 impl Url {
-    fn new(action: Action, key: &str) -> Self {
-        Self(format!("/{action}/{}", encoded(key)))
-    }
-
     pub fn with(&self, key: &str, value: impl ToString) -> Self {
         let separator = if self.0.contains('?') { '&' } else { '?' };
         Self(format!("{self}{separator}{key}={}", encoded(&value.to_string())))

@@ -29,14 +29,14 @@ struct Shown<'a> {
 }
 
 pub fn page(visit: &Visit<'_>, view: &str) -> Result<Main> {
-    let (node, names, part) = (&visit.node, &Names::new(visit), visit.query.part);
-    let results =
-        visit.site.results(node, view, part.unwrap_or(visit.page().saturating_sub(1).saturating_mul(PARTS)));
-    // A long table or text is one result on many pages.
-    let results = match results? {
-        results if results.is_several || results.start == 0 => results,
-        _ => visit.site.results(node, view, 0)?,
-    };
+    let (node, names) = (&visit.node, &Names::new(visit));
+    let named = visit.query.named.as_deref().map(|name| visit.site.part_named(node, view, name));
+    let part = named.transpose()?.or(visit.query.part);
+    // The pages of a long table or text are of one result.
+    let mut results = visit.site.results(node, view, part.unwrap_or(0))?;
+    if results.is_several && part.is_none() {
+        results = visit.site.results(node, view, visit.page().saturating_sub(1).saturating_mul(PARTS))?;
+    }
     let alone =
         (part.is_some() || !results.is_several).then(|| results.part(part.unwrap_or(0))).transpose()?;
     let [own, general, surveys] = views_of(node);
@@ -143,7 +143,8 @@ impl Shown<'_> {
                 }
             }
             Content::Table(rows) => {
-                paged(ROWS, rows.rows.len(), &|range| table::rows(rows, range, self.names))
+                let show = if is_alone { table::anchored } else { table::rows };
+                paged(ROWS, rows.rows.len(), &|range| show(rows, range, self.names))
             }
             Content::Png(_) => exhibits::picture(&self.item(Action::Picture)),
             Content::Sound(_) => html! {

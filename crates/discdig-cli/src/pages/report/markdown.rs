@@ -26,7 +26,7 @@ pub fn of(report: &Report) -> String {
     if owners.sectors > 0 {
         document.table("Sectors by owner", &map_tables::owners(owners), usize::MAX);
         document.paragraph(&format!("![The sector map]({MAP_PICTURE})"));
-        document.paragraph(&format!("{}.", map_tables::claims(owners)));
+        document.paragraph(&format!("Sectors: {}.", map_tables::claims(owners)));
         owners
             .fill
             .iter()

@@ -125,9 +125,14 @@ fn drawing(graph: &Graph, columns: &[Vec<usize>], focus: usize, url: &Url) -> Ma
 /// The graph in `dot` around `focus`, or else around its busiest vertex. Each box redraws it around itself.
 pub fn figure(dot: &str, focus: Option<&str>, url: &Url, links: &dyn Links) -> Markup {
     let graph = Graph::parse(dot);
-    let mut degrees = vec![0; graph.vertices.len()];
-    graph.edges.iter().flat_map(|&(from, to, _)| [from, to]).for_each(|vertex| degrees[vertex] += 1);
-    let busiest = || (0..degrees.len()).rev().max_by_key(|&vertex| degrees[vertex]);
+    let mut degrees = vec![(0, 0); graph.vertices.len()];
+    for &(from, to, _) in &graph.edges {
+        degrees[from].0 += 1;
+        degrees[to].1 += 1;
+    }
+    // Busy both ways, and so no debug menu that jumps everywhere.
+    let busyness = |(out, into): (usize, usize)| (out.min(into), out + into);
+    let busiest = || (0..degrees.len()).rev().max_by_key(|&vertex| busyness(degrees[vertex]));
     let Some(focus) = focus.and_then(|id| graph.find(id)).or_else(busiest) else {
         return html! { p.quiet { "The graph is empty." } };
     };
