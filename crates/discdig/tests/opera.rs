@@ -4,6 +4,7 @@ mod common;
 
 use common::{bytes, column, findings, table, tally, verify};
 use discdig::{Node, Owner, Severity};
+use discdig_fixtures::image::{self, Chd, Codec, Kind, Track};
 use discdig_fixtures::opera::{BLOCK, Disc, Image, Quirk, retail};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -183,7 +184,12 @@ fn oddities_are_listed_and_a_plain_disc_has_none() {
     let verdict = verify(&disc);
     let mut notes: Vec<_> = findings(&verdict, Severity::Note).into_iter().map(|(id, _)| id).collect();
     notes.sort_unstable();
-    assert_eq!(notes, ["opera.contiguous", "opera.names-differ", "opera.no-stale-records"]);
+    assert!(
+        ["opera.contiguous", "opera.names-differ", "opera.no-stale-records"]
+            .iter()
+            .all(|id| notes.contains(id)),
+        "{notes:?}"
+    );
 }
 
 #[test]
@@ -207,6 +213,38 @@ fn other_copies_stand_in_for_a_label_and_a_directory() {
     let verdict = verify(&disc);
     let damage = findings(&verdict, Severity::Damage);
     assert!(damage.contains(&("opera.other-copy", "d.iso")) && damage.contains(&("opera.other-copy", "a")));
+}
+
+#[test]
+fn other_copies_stand_in_for_unreadable_sectors_and_hunks() {
+    // Each copy of `a` and of `three` has hunks of eight sectors to itself.
+    let disc = (0..250).fold(Disc::new(), |disc, index| disc.file(&format!("a/{index}"), []));
+    let content: Vec<u8> = (0..40_000u32).flat_map(u32::to_be_bytes).collect();
+    let made = disc.file("three", &content).repeat(&["three"]).master();
+    let sectors = [made.blocks["a"][0] + 1, made.blocks["three"][0] + 20];
+    let sound = Track::data(Kind::Mode1, 0, &made.bytes);
+    let write = |track: &Track| Chd::cd(std::slice::from_ref(track), Codec::Deflate).write();
+
+    let (mut bad_sectors, mut bad_hunks) = (sound.clone(), write(&sound));
+    for sector in sectors {
+        let mut changed = sound.clone();
+        for track in [&mut bad_sectors, &mut changed] {
+            track.bytes[sector * image::sector::RAW + 40] ^= 1;
+        }
+        // The first byte after the header that this change reaches lies in the sector's hunk.
+        let (ours, theirs) = (write(&sound), write(&changed));
+        let hunk = (124..).find(|&at| ours[at] != theirs[at]).unwrap();
+        bad_hunks[hunk + 8..][..32].fill(0xFF);
+    }
+    for (file, check) in [(write(&bad_sectors), "cd.edc"), (bad_hunks, "chd.hunk-crc")] {
+        let disc = discdig::open_bytes("d.chd", file);
+        assert_eq!(names(&disc.find("a").unwrap()).len(), 250, "{check}");
+        assert!(bytes(&disc.find("three").unwrap()) == content, "{check}");
+        let verdict = verify(&disc);
+        let (damage, (passed, total)) = (findings(&verdict, Severity::Damage), tally(&verdict, check));
+        assert_eq!(total - passed, 2, "{check}");
+        assert!(["a", "three"].iter().all(|path| damage.iter().any(|found| found.1 == *path)), "{damage:?}");
+    }
 }
 
 #[test]

@@ -105,7 +105,11 @@ impl Reader<'_> {
                 let error = Error::damaged(0, "its blocks are those of another directory");
                 Listing { error: Some(error), ..Listing::default() }
             } else {
-                Listing::read(&self.opening.data.tail(start), record)
+                let mut listing = Listing::read(&self.opening.data.tail(start), record);
+                if self.opening.data.clamped(start, record.size()).is_doubtful() {
+                    listing.error = Some(Error::damaged(0, "one of its sectors fails its checksum"));
+                }
+                listing
             };
             self.bytes_read += listing.chain.len() as u64 * u64::from(record.block_size.min(32_768));
             let allowed = self.opening.data.len().max(1 << 20).saturating_mul(REREADING);

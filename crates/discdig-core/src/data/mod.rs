@@ -45,6 +45,11 @@ pub trait Source: Send + Sync {
     fn backing(&self, _range: Range<u64>) -> Vec<Data> {
         Vec::new()
     }
+
+    /// Whether `range`, having been read, failed a checksum of the carrier's. Such bytes are still given.
+    fn is_doubtful(&self, range: Range<u64>) -> bool {
+        self.backing(range).iter().any(Data::is_doubtful)
+    }
 }
 
 impl Source for Vec<u8> {
@@ -206,6 +211,11 @@ impl Data {
     /// The data that this is a plain view of, in order; nothing if it comes straight from its source.
     pub fn backing(&self) -> Vec<Data> {
         self.source.backing(self.start..self.start + self.len)
+    }
+
+    /// Whether some of these bytes, having been read, failed a checksum of the carrier's.
+    pub fn is_doubtful(&self) -> bool {
+        !self.is_empty() && self.source.is_doubtful(self.start..self.start + self.len)
     }
 
     /// Where these bytes lie in `outer`, in order. Empty if they are decoded, or lie elsewhere.

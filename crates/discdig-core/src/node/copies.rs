@@ -38,10 +38,17 @@ impl Source for Redundant {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let Err(error) = self.first.read_into(offset, buffer) else { return Ok(()) };
-        let readable = self.copies.iter().find(|(_, copy)| copy.read_into(offset, buffer).is_ok());
-        let (number, _) = readable.ok_or_else(|| error.clone())?;
-        let message = format!("copy {number} was used where the first cannot be read: {}", error.kind());
+        let len = buffer.len() as u64;
+        let is_doubtful = |copy: &Data| copy.clamped(offset, len).is_doubtful();
+        let cause = match self.first.read_into(offset, buffer) {
+            Ok(()) if !is_doubtful(&self.first) => return Ok(()),
+            Ok(()) => "is spoilt".to_owned(),
+            Err(error) => format!("cannot be read: {}", error.kind()),
+        };
+        let sound =
+            self.copies.iter().find(|(_, copy)| copy.read_into(offset, buffer).is_ok() && !is_doubtful(copy));
+        let Some((number, _)) = sound else { return self.first.read_into(offset, buffer) };
+        let message = format!("copy {number} was used where the first {cause}");
         self.reporter.report(Finding::damage("file.other-copy", message));
         Ok(())
     }

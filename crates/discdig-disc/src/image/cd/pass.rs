@@ -52,6 +52,10 @@ impl Share<'_> {
         self.verdicts.add(index, verdict);
         if let Some(content) = self.content.as_mut().filter(|_| index >= self.track.stored_pregap) {
             content.extend_from_slice(user);
+            // It is left to a reading of its own, which remembers the verdict, so that a copy can stand in.
+            if verdict.is_spoilt() {
+                content.clear();
+            }
         }
     }
 

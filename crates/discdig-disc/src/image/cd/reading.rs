@@ -1,6 +1,7 @@
 //! A track as plain bytes: its sectors as they are stored, or its user data.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -95,6 +96,11 @@ impl Source for Watched {
             verdicts.findings(&self.track, *is_main).into_iter().for_each(|finding| reporter.report(finding));
         }
         Ok(())
+    }
+
+    fn is_doubtful(&self, range: Range<u64>) -> bool {
+        let sectors = range.start / USER as u64..range.end.div_ceil(USER as u64);
+        lock(&self.suspects).range(sectors).any(|(_, verdict)| verdict.is_spoilt())
     }
 }
 

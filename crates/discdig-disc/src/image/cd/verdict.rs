@@ -41,6 +41,10 @@ impl Verdict {
         self.is_form_2 || self.tests.contains(&Some(false))
     }
 
+    pub fn is_spoilt(&self) -> bool {
+        self[Test::Edc] == Some(false)
+    }
+
     /// Whether its own codes show that the user data is whole and in its place.
     pub fn vouches(&self) -> bool {
         self[Test::Edc] == Some(true) && self[Test::Address] == Some(true) && self[Test::Sync] == Some(true)
