@@ -3,7 +3,7 @@
 pub(crate) mod calls;
 mod census;
 mod class_map;
-mod dialogue;
+pub(crate) mod dialogue;
 mod links;
 mod manifest;
 mod natives;

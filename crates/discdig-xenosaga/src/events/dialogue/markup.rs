@@ -88,7 +88,8 @@ pub fn plain(message: &str) -> String {
     plain
 }
 
-fn with_glyphs(mut text: &str) -> String {
+/// `text` with the glyph for each `#xx`.
+pub fn with_glyphs(mut text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     while let Some((before, after)) = text.split_once('#') {
         let (code, glyph) = GLYPHS.into_iter().find(|(code, _)| after.starts_with(code)).unwrap_or(("", "#"));

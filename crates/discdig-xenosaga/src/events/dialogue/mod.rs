@@ -2,7 +2,7 @@
 
 mod flow;
 mod literals;
-mod markup;
+pub(crate) mod markup;
 
 use discdig_core::media::Table;
 use discdig_core::{Media, Node, Result, Scope, Survey, Surveyed, View, row};
