@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use discdig_fixtures::programs::Program;
-use discdig_fixtures::{aska, image, opera, pictures, sound, stream};
+use discdig_fixtures::{aska, image, opera, pictures, sound, stream, xenosaga};
 
 fn three_do() -> Vec<u8> {
     let game = Program {
@@ -29,5 +29,6 @@ fn three_do() -> Vec<u8> {
 fn main() -> io::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../samples");
     fs::write(folder.join("3do.chd"), three_do())?;
-    fs::write(folder.join("aska.iso"), aska::sample_disc())
+    fs::write(folder.join("xenosaga.iso"), xenosaga::sample_disc())?;
+fs::write(folder.join("aska.iso"), aska::sample_disc())
 }
