@@ -83,7 +83,7 @@ impl Tallies {
 }
 
 /// Collects the results of checking one node.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Audit {
     /// The counts so far.
     pub tallies: Tallies,

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::{Audit, Child, Data, Error, Facts, Format, Layout, Media, Node, Plan, Result, Span, View};
+use crate::{Audit, Check, Child, Data, Error, Facts, Format, Layout, Media, Node, Plan, Result, Span, View};
 
 /// The answers of one format about one node. Every method has the answer of a format with nothing to say.
 ///
@@ -75,7 +75,12 @@ pub trait Layer: Any + Send + Sync {
     fn plan(&self, node: &Node, plan: &mut Plan) {}
 
     /// A carrier's check of every sector. The innermost pass is used, and answers for the outer ones too.
-    fn pass(&self, node: &Node) -> Option<Box<dyn Pass>> {
+    fn pass(&self, plan: &Plan) -> Option<Box<dyn Pass>> {
+        None
+    }
+
+    /// A carrier's tracks, as a list of known dumps would hash them. The innermost answer is used.
+    fn dump(&self) -> Option<Dump> {
         None
     }
 }
@@ -104,6 +109,14 @@ pub struct Link {
     pub phrase: String,
     /// The whole address of the node that it leads to.
     pub address: String,
+}
+
+/// See [`Layer::dump`].
+pub struct Dump {
+    /// The bytes of each track.
+    pub tracks: Vec<Result<Data>>,
+    /// Which checks are of the sectors themselves, and not of the container that holds them.
+    pub sector_checks: &'static [&'static Check],
 }
 
 /// Reads a whole carrier once, checking as it goes and giving up its user data.

@@ -57,17 +57,23 @@ pub enum Purpose {
     Report,
 }
 
+/// Takes bytes of a carrier's [`Dump`](crate::Dump), in order: the position of the track, the offset in it and
+/// the bytes. A pass offers what it had to decode anyway, and the rest is read afterwards.
+pub type Tap = Arc<dyn Fn(usize, u64, &[u8]) + Send + Sync>;
+
 /// The scans that a sweep will feed.
 pub struct Plan {
     /// What will be asked of the disc.
     pub purpose: Purpose,
+    /// Set by a job that hashes the tracks.
+    pub tap: Option<Tap>,
     node: Node,
     pub(crate) scans: Vec<(TypeId, Box<dyn Planned>)>,
 }
 
 impl Plan {
     pub(crate) fn new(node: &Node, purpose: Purpose) -> Self {
-        Self { purpose, node: node.clone(), scans: Vec::new() }
+        Self { purpose, tap: None, node: node.clone(), scans: Vec::new() }
     }
 
     /// Adds a scan, unless it is planned or done already.

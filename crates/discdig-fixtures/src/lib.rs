@@ -1,6 +1,7 @@
 //! Writers that build the test discs and files of discdig. They hold no game data and share no code with
 //! the readers.
 
+pub mod archives;
 pub mod aska;
 pub mod aska_assets;
 pub mod image;
@@ -87,7 +88,12 @@ pub fn all() -> Vec<Fixture> {
         xenosaga_sound::fixtures,
         xenosaga_text::fixtures,
     ];
-    modules.into_iter().flat_map(|fixtures| fixtures()).chain([listed_archive()]).collect()
+    modules
+        .into_iter()
+        .flat_map(|fixtures| fixtures())
+        .chain([listed_archive()])
+        .chain(archives::fixtures())
+        .collect()
 }
 
 fn listed_archive() -> Fixture {

@@ -58,7 +58,7 @@ pub(crate) fn top(session: &Arc<Session>, path: &Path, metadata: &Metadata) -> R
             None,
         ));
     }
-    let entry = Child::file(name, open(path).map_err(unreadable)?);
+    let entry = Child::file(name, File::open(path).and_then(data_of).map_err(unreadable)?);
     let folder = path.parent().unwrap_or(path);
     let folder_address = address_of(folder);
     let host = Host { session: session.clone(), inputs: Some(inputs) };
@@ -138,8 +138,8 @@ impl Host {
     }
 }
 
-fn open(path: &Path) -> io::Result<Data> {
-    let mut file = File::open(path)?;
+/// All the bytes of an open file.
+pub(crate) fn data_of(mut file: File) -> io::Result<Data> {
     // Seeking also measures a drive, whose metadata has no length.
     let size = file.seek(SeekFrom::End(0))?;
     Ok(Data::new(HostFile { file, size }))

@@ -20,7 +20,9 @@
 //! # }
 //! ```
 
+mod archives;
 pub mod catalog;
+pub mod dat;
 pub mod export;
 mod host;
 pub mod jobs;

@@ -5,6 +5,7 @@ use discdig_core::{Family, Registry};
 /// The formats and surveys that discdig knows.
 pub static REGISTRY: Registry = Registry(&[
     discdig_disc::image::FAMILY,
+    crate::archives::FAMILY,
     discdig_3do::opera::FAMILY,
     discdig_disc::xdvdfs::FAMILY,
     discdig_disc::iso9660::FAMILY,

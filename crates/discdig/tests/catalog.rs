@@ -40,7 +40,7 @@ impl Shelf {
         };
         Catalog::create(&self.file())
             .unwrap()
-            .index(&Options::default(), &[self.0.path().join("shelf")], tell)
+            .index(&Options::default(), None, &[self.0.path().join("shelf")], tell)
             .unwrap();
         told.sort_by(|a, b| a.0.cmp(&b.0));
         told
@@ -135,7 +135,7 @@ fn a_run_that_is_stopped_resumes() {
     assert!(
         Catalog::create(&shelf.file())
             .unwrap()
-            .index(&Options::default(), &[shelf.0.path().join("shelf")], stop)
+            .index(&Options::default(), None, &[shelf.0.path().join("shelf")], stop)
             .is_err()
     );
     assert_eq!(shelf.outcomes(), [Outcome::Unchanged, Outcome::Indexed]);

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use discdig::dat::Dat;
 use discdig::output::Output;
 use discdig::{Finding, Options, Result, Scope, Severity};
 
@@ -88,6 +89,11 @@ impl Context {
     /// For a command whose status 1 means something else.
     pub fn status_ignores_damage(&mut self) {
         self.damage_sets_status = false;
+    }
+
+    /// Reads the DAT file that `--dat` names.
+    pub fn dat(&self, path: Option<&Path>) -> Result<Option<Dat>> {
+        path.map(|path| Dat::read(&discdig::open(path)?)).transpose()
     }
 
     pub fn show_progress(&mut self) {

@@ -18,13 +18,17 @@ pub struct Index {
     /// The catalogue, which is made if it is not there
     #[arg(long, value_name = "FILE")]
     catalog: PathBuf,
+    /// Name the discs that match this Redump DAT file
+    #[arg(long, value_name = "FILE")]
+    dat: Option<PathBuf>,
 }
 
 impl Index {
     pub fn run(self, context: &mut Context) -> Result<Outcome> {
         let (options, mut outcomes) = (context.options.clone(), Vec::new());
+        let dat = context.dat(self.dat.as_deref())?;
         context.show_progress();
-        Catalog::create(&self.catalog)?.index(&options, &self.paths, |indexed| {
+        Catalog::create(&self.catalog)?.index(&options, dat.as_ref(), &self.paths, |indexed| {
             outcomes.push(indexed.outcome);
             match &indexed {
                 _ if context.out.is_json => context.out.json_line(&indexed)?,

@@ -70,6 +70,14 @@ thread_local! {
     static DECODING: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Runs `work`, which other threads may be waiting for, without letting its reads use the thread pool.
+pub fn without_pool<T>(work: impl FnOnce() -> T) -> T {
+    let was_decoding = DECODING.replace(true);
+    let result = work();
+    DECODING.set(was_decoding);
+    result
+}
+
 impl<D: Decoder> Cache<D> {
     pub fn new(decoder: D) -> Self {
         Self { block_size: decoder.block_size().max(1), decoder, kept: Mutex::default() }
@@ -93,10 +101,7 @@ impl<D: Decoder> Cache<D> {
         let start = index * self.block_size;
         let len = self.block_size.min(self.size() - start);
         let len = limits::within("the size of one compressed block", len, limits::IN_MEMORY)?;
-        let was_decoding = DECODING.replace(true);
-        let bytes = self.decoder.decode(index, len);
-        DECODING.set(was_decoding);
-        match bytes? {
+        match without_pool(|| self.decoder.decode(index, len))? {
             bytes if bytes.len() == len => Ok(bytes),
             bytes => Err(Error::damaged(
                 start,

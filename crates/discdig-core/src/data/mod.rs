@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
-pub use decoded::Decoder;
+pub use decoded::{Decoder, without_pool};
 pub use reader::Reader;
 
 use crate::{Error, Result, limits};

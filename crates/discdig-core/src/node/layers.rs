@@ -104,6 +104,11 @@ impl Node {
             || self.formats().any(|format| matches!(format.role, Role::Carrier | Role::FileSystem))
     }
 
+    /// Whether it is a disc image, even one that cannot be read.
+    pub fn is_disc(&self) -> bool {
+        self.layout().is_some() || self.formats().any(|format| format.role == Role::Carrier)
+    }
+
     /// Its innermost bytes: a disc's user data, a packed file's content.
     pub fn content(&self) -> Result<Data> {
         self.data().map(|_| self.stack().content.clone())

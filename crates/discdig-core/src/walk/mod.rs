@@ -51,7 +51,7 @@ pub trait Job: Sync {
     fn enter(&self, node: &Node, inherited: &Self::State) -> Result<Step<Self::State, Self::Output>>;
 
     /// Visits a node that was descended, after its children. `swept` holds a disc's sector checks.
-    fn leave(&self, node: &Node, state: &Self::State, swept: Audit) -> Result<Option<Self::Output>> {
+    fn leave(&self, node: &Node, state: &Self::State, swept: &Audit) -> Result<Option<Self::Output>> {
         Ok(None)
     }
 }
@@ -60,12 +60,9 @@ pub trait Job: Sync {
 pub fn walk<J: Job>(scope: &Scope, job: &J, state: &J::State) -> Result<Vec<J::Output>> {
     let only = scope.only().map(|format| [format.id]);
     let walker = Walker { scope, job, wanted: job.wanted().or(only.as_ref().map(|ids| &ids[..])) };
-    let outputs: Vec<Mutex<Vec<J::Output>>> = scope.roots().iter().map(|_| Mutex::default()).collect();
-    let roots = scope.roots().iter().zip(&outputs).map(|root| (root.0.clone(), root));
-    walker.in_parallel(roots, |(root, outputs)| {
-        walker.visit(root, state).map(|found| *lock(outputs) = found)
-    })?;
-    Ok(outputs.iter().flat_map(|outputs| std::mem::take(&mut *lock(outputs))).collect())
+    let roots: Vec<File<J>> = scope.roots().iter().map(|root| File::new(root.clone(), 0)).collect();
+    walker.in_parallel(&roots, std::slice::from_ref(state))?;
+    Ok(roots.iter().flat_map(|root| std::mem::take(&mut *lock(&root.outputs))).collect())
 }
 
 struct Walker<'a, J> {
@@ -89,6 +86,12 @@ struct File<J: Job> {
     /// The index of the state that it inherits.
     state: usize,
     outputs: Mutex<Vec<J::Output>>,
+}
+
+impl<J: Job> File<J> {
+    fn new(node: Node, state: usize) -> Self {
+        Self { node: Mutex::new(Some(node)), state, outputs: Mutex::default() }
+    }
 }
 
 struct Tree<J: Job> {
@@ -115,8 +118,7 @@ impl<J: Job> Walker<'_, J> {
         let swept = match if node.is_folder() { node.container() } else { Some(node) } {
             Some(disc) if disc.holds_files() => self.sweep(node, disc, &tree)?,
             _ => {
-                let files = tree.files.iter().filter_map(|file| Some((lock(&file.node).clone()?, file)));
-                self.in_parallel(files, |file| self.visit_file(file, &tree))?;
+                self.in_parallel(&tree.files, &tree.states)?;
                 Audit::default()
             }
         };
@@ -125,48 +127,54 @@ impl<J: Job> Walker<'_, J> {
                 Slot::Done(output) => outputs.push(output),
                 Slot::File(index) => outputs.append(&mut lock(&tree.files[index].outputs)),
                 Slot::Leave(folder, state) => {
-                    outputs.extend(self.leave(&folder, &tree.states[state], Audit::default())?)
+                    outputs.extend(self.leave(&folder, &tree.states[state], &Audit::default())?)
                 }
             }
         }
-        outputs.extend(self.leave(node, &tree.states[0], swept)?);
+        outputs.extend(self.leave(node, &tree.states[0], &swept)?);
         Ok(outputs)
     }
 
-    fn visit_file(&self, file: &File<J>, tree: &Tree<J>) -> Result<()> {
+    fn visit_file(&self, file: &File<J>, states: &[J::State]) -> Result<()> {
         let node = lock(&file.node).take();
-        *lock(&file.outputs) =
-            node.map_or(Ok(Vec::new()), |node| self.visit(&node, &tree.states[file.state]))?;
+        *lock(&file.outputs) = node.map_or(Ok(Vec::new()), |node| self.visit(&node, &states[file.state]))?;
         Ok(())
     }
 
-    fn leave(&self, node: &Node, state: &J::State, swept: Audit) -> Result<Option<J::Output>> {
+    fn leave(&self, node: &Node, state: &J::State, swept: &Audit) -> Result<Option<J::Output>> {
         Ok(node.salvage(self.job.leave(node, state, swept))?.flatten())
     }
 
-    /// Does `work` for each node, on all cores. A large image fills the cores and a window by itself, so
-    /// those take turns.
-    fn in_parallel<T: Send>(
-        &self,
-        nodes: impl Iterator<Item = (Node, T)>,
-        work: impl Fn(T) -> Result<()> + Sync,
-    ) -> Result<()> {
+    /// Visits `files` on all cores. A large disc fills the cores and a window by itself, so those take turns.
+    fn in_parallel(&self, files: &[File<J>], states: &[J::State]) -> Result<()> {
         let progress = &self.scope.session().progress;
-        let (mut images, mut others) = (Vec::new(), Vec::new());
-        for (node, item) in nodes {
-            let size = if node.container().is_none() { node.size() } else { 0 };
-            if size >= LARGE_IMAGE && node.holds_files() {
-                images.push(item);
-            } else {
-                progress.expect(size);
-                others.push((size, item));
-            }
+        let loose_size = |file: &File<J>| {
+            lock(&file.node).as_ref().filter(|node| node.container().is_none()).map_or(0, Node::size)
+        };
+        progress.expect(files.iter().map(loose_size).sum());
+        let visit = |file: &File<J>| {
+            let size = loose_size(file);
+            self.visit_file(file, states).map(|()| progress.advance(size))
+        };
+        let visit_unless_large =
+            |file| if self.sets_aside(file) { Some(Ok(file)) } else { visit(file).err().map(Err) };
+        let large: Vec<_> =
+            files.par_iter().with_max_len(1).filter_map(visit_unless_large).collect::<Result<_>>()?;
+        large.into_iter().try_for_each(visit)
+    }
+
+    /// Whether it is a large disc that will be swept. If so it is closed, since a shelf may hold thousands.
+    fn sets_aside(&self, file: &File<J>) -> bool {
+        let Some(node) = lock(&file.node).clone().filter(|_| self.job.purpose().is_some()) else {
+            return false;
+        };
+        let is_large = self.wanted.is_none_or(|wanted| node.leads_to(wanted))
+            && node.is_disc()
+            && node.content().is_ok_and(|content| content.len() >= LARGE_IMAGE);
+        if is_large && !self.scope.roots().iter().any(|root| root.address() == node.address()) {
+            *lock(&file.node) = Some(node.unopened());
         }
-        others
-            .into_par_iter()
-            .with_max_len(1)
-            .try_for_each(|(size, item)| work(item).map(|()| progress.advance(size)))?;
-        images.into_iter().try_for_each(work)
+        is_large
     }
 
     fn flatten(&self, folder: &Node, state: J::State, tree: &mut Tree<J>) -> Result<()> {
@@ -175,11 +183,7 @@ impl<J: Job> Walker<'_, J> {
         for child in folder.salvage(folder.children())?.into_iter().flatten() {
             if !child.is_folder() {
                 tree.slots.push(Slot::File(tree.files.len()));
-                tree.files.push(File {
-                    node: Mutex::new(Some(child)),
-                    state: own,
-                    outputs: Mutex::default(),
-                });
+                tree.files.push(File::new(child, own));
             } else if let Some(step) = child.salvage(self.job.enter(&child, &tree.states[own]))? {
                 tree.slots.extend(step.output.map(Slot::Done));
                 if let Some(state) = step.descend {
@@ -209,16 +213,17 @@ impl<J: Job> Walker<'_, J> {
                     .iter()
                     .filter(|opened| self.scope.only().is_none_or(|only| only == opened.format))
             };
-            pass = selected().rev().find_map(|opened| opened.layer.pass(disc));
+
             selected().for_each(|opened| opened.layer.plan(disc, &mut plan));
             self.job.plan(disc, &mut plan);
+            pass = selected().rev().find_map(|opened| opened.layer.pass(&plan));
         }
 
         let content = disc.content()?;
         let mut tasks = Vec::new();
         for file in &tree.files {
             let range = lock(&file.node).as_ref().map_or(0..0, |node| sweep::range_of(node, &content));
-            tasks.push(sweep::Task::new(range, move || self.visit_file(file, tree)));
+            tasks.push(sweep::Task::new(range, move || self.visit_file(file, &tree.states)));
         }
         for (_, scan) in &plan.scans {
             tasks.extend(scan.pieces().iter().enumerate().map(|(index, piece)| {

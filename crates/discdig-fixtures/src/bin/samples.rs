@@ -30,5 +30,5 @@ fn main() -> io::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../samples");
     fs::write(folder.join("3do.chd"), three_do())?;
     fs::write(folder.join("xenosaga.iso"), xenosaga::sample_disc())?;
-fs::write(folder.join("aska.iso"), aska::sample_disc())
+    fs::write(folder.join("aska.iso"), aska::sample_disc())
 }

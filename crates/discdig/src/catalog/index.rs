@@ -11,6 +11,7 @@ use super::shelf::{self, Candidate};
 use super::store::{Image, Stamp};
 use super::{Catalog, Reading};
 use crate::Options;
+use crate::dat::Dat;
 use crate::host::Inputs;
 
 /// A smaller disc cannot keep all the cores busy by itself, so several are read at once.
@@ -47,14 +48,16 @@ impl Catalog {
     pub fn index(
         &mut self,
         options: &Options,
+        dat: Option<&Dat>,
         paths: &[PathBuf],
         mut tell: impl FnMut(Indexed) -> Result<()>,
     ) -> Result<()> {
         // An image is read again when a later version, or other options, may make more of it.
         let reader = format!("discdig {} {:?}", env!("CARGO_PKG_VERSION"), options.settings);
+        let reader = reader + &dat.map(|dat| format!(" DAT {}", dat.fingerprint)).unwrap_or_default();
         let known = self.stamps(&reader)?;
         let own = std::fs::canonicalize(&self.path).unwrap_or_default();
-        let mut indexer = Indexer { catalog: self, options, reader, known, own, tell: &mut tell };
+        let mut indexer = Indexer { catalog: self, options, dat, reader, known, own, tell: &mut tell };
         paths.iter().try_for_each(|path| indexer.path(path))
     }
 }
@@ -62,6 +65,7 @@ impl Catalog {
 struct Indexer<'a> {
     catalog: &'a mut Catalog,
     options: &'a Options,
+    dat: Option<&'a Dat>,
     reader: String,
     known: HashMap<String, Vec<Stamp>>,
     /// The catalogue's own file.
@@ -96,8 +100,9 @@ impl Indexer<'_> {
             candidates.iter().partition(|candidate| candidate.bytes >= LARGE);
         for batch in small.chunks(8 * rayon::current_num_threads()) {
             // Stored in order, so that the names of the discs do not depend on the threads.
-            let options = self.options;
-            let read: Vec<_> = batch.par_iter().map(|candidate| images(options, candidate, &[])).collect();
+            let (options, dat) = (self.options, self.dat);
+            let read: Vec<_> =
+                batch.par_iter().map(|candidate| images(options, dat, candidate, &[])).collect();
             batch.iter().zip(read).try_for_each(|(candidate, images)| self.store(candidate, &images))?;
         }
         large.into_iter().try_for_each(|candidate| self.read(candidate, &[]))
@@ -115,7 +120,7 @@ impl Indexer<'_> {
     }
 
     fn read(&mut self, candidate: &Candidate, files: &[PathBuf]) -> Result<()> {
-        self.store(candidate, &images(self.options, candidate, files))
+        self.store(candidate, &images(self.options, self.dat, candidate, files))
     }
 
     fn store(&mut self, candidate: &Candidate, images: &[Image]) -> Result<()> {
@@ -134,11 +139,11 @@ impl Indexer<'_> {
     }
 }
 
-fn images(options: &Options, candidate: &Candidate, files: &[PathBuf]) -> Vec<Image> {
-    candidate.members.iter().map(|member| image(options, &candidate.path, member, files)).collect()
+fn images(options: &Options, dat: Option<&Dat>, candidate: &Candidate, files: &[PathBuf]) -> Vec<Image> {
+    candidate.members.iter().map(|member| image(options, dat, &candidate.path, member, files)).collect()
 }
 
-fn image(options: &Options, path: &Path, member: &str, files: &[PathBuf]) -> Image {
+fn image(options: &Options, dat: Option<&Dat>, path: &Path, member: &str, files: &[PathBuf]) -> Image {
     let whole = if member.is_empty() { path.to_owned() } else { path.join(member) };
     let name = if path.is_dir() { whole.file_name() } else { whole.file_stem() }
         .unwrap_or_default()
@@ -156,7 +161,7 @@ fn image(options: &Options, path: &Path, member: &str, files: &[PathBuf]) -> Ima
             scope.roots()[0].layers();
             sources.extend(Inputs::of(scope.session())?.all().iter().map(|input| Stamp::of(input)));
         }
-        Reading::of(&scope, name.clone())
+        Reading::of(&scope, name.clone(), dat)
     };
     let reading = read().unwrap_or_else(|error| {
         let mut finding = Finding::damage("file.unreadable", error.to_string());

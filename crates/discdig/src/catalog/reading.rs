@@ -9,6 +9,7 @@ use discdig_core::{
 };
 
 use super::Level;
+use crate::dat::{Dat, Dumping};
 use crate::jobs::{self, Both, Hashed, Inventory, Record, Sha1};
 use crate::{published, views};
 
@@ -55,19 +56,23 @@ pub struct Content {
 }
 
 impl Reading {
-    /// Examines the one root of `scope`.
-    pub fn of(scope: &Scope, name: String) -> Result<Self> {
+    /// Examines the one root of `scope`. If it matches a game of `dat`, that outranks `name`.
+    pub fn of(scope: &Scope, name: String, dat: Option<&Dat>) -> Result<Self> {
         let root = &scope.roots()[0];
-        let job = Both(&Inventory(scope), &PlanningCopies);
-        let (verdict, records) =
-            jobs::examine(scope, Purpose::Report, &job, (Some(Inventory::START), Some(())))?;
+        let (inventory, dumping) = (Inventory(scope), Dumping(scope));
+        let job = Both(&Both(&inventory, &PlanningCopies), &dumping);
+        let start = (Some((Some(Inventory::START), Some(()))), dat.map(|_| true));
+        let (verdict, outputs) = jobs::examine(scope, Purpose::Report, &job, start)?;
+        let (records, dumps): (Vec<_>, Vec<_>) = outputs.into_iter().unzip();
+        let found = dat.zip(dumps.into_iter().flatten().next()).map(|(dat, dumped)| dat.look_up(dumped));
+        let game = found.filter(|found| found.dump_matches).and_then(|found| found.game);
         let mut contents: Vec<_> =
-            records.into_iter().filter_map(|(record, _)| record).flat_map(contents).collect();
+            records.into_iter().filter_map(|pair| pair?.0).flat_map(contents).collect();
         contents.extend(copies(root)?);
         let files = contents.iter().filter(|content| content.level == Level::File);
         Ok(Self {
-            name,
-            is_name_certain: false,
+            is_name_certain: game.is_some(),
+            name: game.unwrap_or(name),
             layers: root.formats().map(|format| format.id).collect(),
             bytes: root
                 .layout()

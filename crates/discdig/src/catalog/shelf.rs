@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use discdig_core::{Error, Node, Result, Role};
+use discdig_core::{Error, Node, Result};
 
 use crate::{Options, host};
 
@@ -61,7 +61,7 @@ pub(super) fn candidate(path: &Path, node: &Node) -> Option<Candidate> {
 
 fn gather(node: &Node, discs: &mut Vec<Node>) {
     let is_broken = node.failure().is_some() && node.holds_files();
-    if is_broken || node.layout().is_some() || node.formats().any(|format| format.role == Role::Carrier) {
+    if is_broken || node.is_disc() {
         discs.push(node.clone());
     } else if node.holds_files() {
         node.children().into_iter().flatten().for_each(|child| gather(&child, discs));

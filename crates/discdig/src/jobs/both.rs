@@ -3,8 +3,7 @@
 use discdig_core::walk::{Job, Step};
 use discdig_core::{Audit, Node, Plan, Purpose, Result};
 
-/// Runs two jobs side by side, so that they share one reading of the disc. Each descends as far as it likes,
-/// and only the first is given the sector checks.
+/// Runs two jobs side by side, so that they share one reading of the disc. Each descends as far as it likes.
 pub struct Both<'a, A, B>(pub &'a A, pub &'a B);
 
 type Pair<A, B> = (Option<A>, Option<B>);
@@ -18,7 +17,7 @@ fn enter<J: Job>(job: &J, node: &Node, state: Option<&J::State>) -> Result<Step<
     Ok(step.unwrap_or(Step { output: None, descend: None }))
 }
 
-fn leave<J: Job>(job: &J, node: &Node, state: Option<&J::State>, swept: Audit) -> Result<Option<J::Output>> {
+fn leave<J: Job>(job: &J, node: &Node, state: Option<&J::State>, swept: &Audit) -> Result<Option<J::Output>> {
     Ok(state.map(|state| node.salvage(job.leave(node, state, swept))).transpose()?.flatten().flatten())
 }
 
@@ -40,10 +39,7 @@ impl<A: Job, B: Job> Job for Both<'_, A, B> {
         Ok(Step { output: either((a.output, b.output)), descend: either((a.descend, b.descend)) })
     }
 
-    fn leave(&self, node: &Node, (a, b): &Self::State, swept: Audit) -> Result<Option<Self::Output>> {
-        Ok(either((
-            leave(self.0, node, a.as_ref(), swept)?,
-            leave(self.1, node, b.as_ref(), Audit::default())?,
-        )))
+    fn leave(&self, node: &Node, (a, b): &Self::State, swept: &Audit) -> Result<Option<Self::Output>> {
+        Ok(either((leave(self.0, node, a.as_ref(), swept)?, leave(self.1, node, b.as_ref(), swept)?)))
     }
 }

@@ -21,6 +21,9 @@ pub struct Verdict {
     /// If the one root appears to be a published disc, those figures against the measured ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub published: Option<Comparison>,
+    /// Each disc against a DAT file, if one was given.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dat: Vec<crate::dat::Match>,
     /// The surveys that met a subject. They are kept with the scope, so their views cost no further reading.
     #[serde(skip)]
     pub surveys: Vec<&'static SurveyEntry>,
@@ -100,7 +103,13 @@ impl<'a> Checking<'a> {
             [root] => Comparison::of(root, &tallies)?,
             _ => None,
         };
-        Ok(Verdict { checks: tallies.iter().collect(), findings: self.scope.findings(), published, surveys })
+        Ok(Verdict {
+            checks: tallies.iter().collect(),
+            findings: self.scope.findings(),
+            published,
+            dat: Vec::new(),
+            surveys,
+        })
     }
 }
 
@@ -119,7 +128,8 @@ impl Job for Checking<'_> {
         Ok(Step { output: None, descend: Some(()) })
     }
 
-    fn leave(&self, node: &Node, (): &(), mut audit: Audit) -> Result<Option<()>> {
+    fn leave(&self, node: &Node, (): &(), swept: &Audit) -> Result<Option<()>> {
+        let mut audit = swept.clone();
         if self.scope.keeps(node) {
             node.check(self.scope.only(), &mut audit)?;
             self.surveying.visit(node)?;

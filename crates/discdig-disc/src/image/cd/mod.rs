@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 pub(super) use audio::AUDIO;
 use discdig_core::media::Table;
 use discdig_core::{
-    Body, Child, Data, Evidence, Facts, Finding, Format, Holds, Inner, Layer, Media, Node, Opening, Pass,
-    Reporter, Result, Role, View, row,
+    Body, Child, Data, Dump, Evidence, Facts, Finding, Format, Holds, Inner, Layer, Media, Node, Opening,
+    Pass, Plan, Reporter, Result, Role, View, row,
 };
 use reading::{Reading, Witness};
 use serde::Serialize;
@@ -181,9 +181,13 @@ impl Layer for Cd {
         Ok(Table::new(columns, rows).into())
     }
 
-    fn pass(&self, _: &Node) -> Option<Box<dyn Pass>> {
+    fn dump(&self) -> Option<Dump> {
+        Some(Dump { tracks: self.tracks.iter().map(Track::bytes).collect(), sector_checks: &verdict::CHECKS })
+    }
+
+    fn pass(&self, plan: &Plan) -> Option<Box<dyn Pass>> {
         self.is_swept.store(true, Relaxed);
-        Some(pass::over(&self.tracks, self.main))
+        Some(pass::over(&self.tracks, self.main, plan.tap.clone()))
     }
 }
 

@@ -4,23 +4,23 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use discdig_core::text::grouped;
-use discdig_core::{Audit, Data, Finding, Pass, Stride};
+use discdig_core::{Audit, Data, Finding, Pass, Stride, Tap};
 
 use super::reading::BATCH;
 use super::track::{Depth, Store, Track};
 use super::verdict::Verdicts;
 use crate::image::chd::HunkPass;
 use crate::image::lock;
-use crate::image::sector::{FRAME, USER};
+use crate::image::sector::{self, FRAME, Mode, USER};
 
 /// How many sectors of a file make a stride.
 const STRIDE_SECTORS: u64 = 7 * BATCH;
 
-pub(super) fn over(tracks: &Arc<[Track]>, main: Option<usize>) -> Box<dyn Pass> {
+pub(super) fn over(tracks: &Arc<[Track]>, main: Option<usize>, tap: Option<Tap>) -> Box<dyn Pass> {
     let verdicts = Mutex::new(vec![Verdicts::default(); tracks.len()]);
     let examiner = Examiner { tracks: tracks.clone(), main, verdicts };
     if let Some(Store::Chd { hunks, .. }) = tracks.first().map(|track| &track.store) {
-        return Box::new(OverChd { examiner, hunks: HunkPass::new(hunks.clone(), false) });
+        return Box::new(OverChd { examiner, hunks: HunkPass::new(hunks.clone(), false, None), tap });
     }
     let mut strides = Vec::new();
     for (position, track) in tracks.iter().enumerate().filter(|(_, track)| track.has_codes()) {
@@ -157,6 +157,27 @@ impl Pass for OverFiles {
 struct OverChd {
     examiner: Examiner,
     hunks: HunkPass,
+    tap: Option<Tap>,
+}
+
+impl OverChd {
+    /// Gives the tracks among `frames`, which lie at `offset` of the CHD, as their files would hold them.
+    fn offer(&self, tap: &Tap, offset: u64, frames: &[u8]) {
+        let numbers = offset / FRAME as u64..(offset + frames.len() as u64) / FRAME as u64;
+        for (position, track) in self.examiner.tracks.iter().enumerate() {
+            let Store::Chd { first_frame, .. } = track.store else { continue };
+            let Some((first, place)) = track.among(first_frame, numbers.clone()) else { continue };
+            let mut bytes = frames[place]
+                .chunks_exact(FRAME)
+                .map(|frame| &frame[..track.sector_size])
+                .collect::<Vec<_>>()
+                .concat();
+            if track.mode == Mode::Audio {
+                sector::swap_pairs(&mut bytes);
+            }
+            tap(position, first * track.sector_size as u64, &bytes);
+        }
+    }
 }
 
 impl Pass for OverChd {
@@ -193,6 +214,9 @@ impl Pass for OverChd {
     }
 
     fn absorb(&self, bytes: Vec<u8>) {
+        if let Some((tap, offset)) = self.tap.as_ref().zip(self.hunks.sound_offset()) {
+            self.offer(tap, offset, &bytes);
+        }
         self.hunks.absorb(bytes);
     }
 

@@ -12,8 +12,8 @@ mod tracks;
 use std::sync::Arc;
 
 use discdig_core::{
-    Audit, Check, Error, Evidence, Facts, Finding, Format, Holds, Inner, Layer, Node, Opening, Pass, Result,
-    Role, text,
+    Audit, Check, Dump, Error, Evidence, Facts, Finding, Format, Holds, Inner, Layer, Node, Opening, Pass,
+    Plan, Result, Role, text,
 };
 pub(super) use hunks::Hunks;
 pub(super) use pass::HunkPass;
@@ -113,8 +113,13 @@ impl Layer for Chd {
         Ok(())
     }
 
-    fn pass(&self, _: &Node) -> Option<Box<dyn Pass>> {
+    fn dump(&self) -> Option<Dump> {
+        let Inner::Bytes(content) = &self.inner else { return None };
+        Some(Dump { tracks: vec![Ok(content.clone())], sector_checks: &[] })
+    }
+
+    fn pass(&self, plan: &Plan) -> Option<Box<dyn Pass>> {
         let is_content = matches!(self.inner, Inner::Bytes(_));
-        Some(Box::new(HunkPass::new(self.hunks.clone(), is_content)))
+        Some(Box::new(HunkPass::new(self.hunks.clone(), is_content, plan.tap.clone().filter(|_| is_content))))
     }
 }

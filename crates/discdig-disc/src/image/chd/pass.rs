@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use discdig_core::data::STRIDE;
-use discdig_core::{Audit, Check, Error, Pass, Stride};
+use discdig_core::{Audit, Check, Error, Pass, Stride, Tap};
 use sha1::{Digest, Sha1};
 
 use super::Hunks;
@@ -22,6 +22,7 @@ pub struct HunkPass {
     hunks: Arc<Hunks>,
     /// The hunks are the disc's content, and not frames that it must be taken from.
     is_content: bool,
+    tap: Option<Tap>,
     hunks_per_stride: u64,
     failures: Mutex<Failures>,
     /// The hash, and how many bytes it still needs: the last hunk is padded.
@@ -43,9 +44,10 @@ pub struct Decoded {
 }
 
 impl HunkPass {
-    pub fn new(hunks: Arc<Hunks>, is_content: bool) -> Self {
+    pub fn new(hunks: Arc<Hunks>, is_content: bool, tap: Option<Tap>) -> Self {
         Self {
             is_content,
+            tap,
             hunks_per_stride: (STRIDE / hunks.hunk_size() as u64).max(1),
             failures: Mutex::default(),
             sha1: Mutex::new((Sha1::new(), hunks.header.size)),
@@ -55,6 +57,11 @@ impl HunkPass {
 
     pub fn hunks(&self) -> &Hunks {
         &self.hunks
+    }
+
+    /// The offset of the next bytes to be absorbed, unless a hunk has been lost.
+    pub fn sound_offset(&self) -> Option<u64> {
+        (lock(&self.failures).count == 0).then(|| self.hunks.header.size - lock(&self.sha1).1)
     }
 
     pub fn decode(&self, stride: usize) -> Decoded {
@@ -95,10 +102,12 @@ impl Pass for HunkPass {
     }
 
     fn absorb(&self, bytes: Vec<u8>) {
+        let tapped = self.tap.as_ref().zip(self.sound_offset());
         let (sha1, needed) = &mut *lock(&self.sha1);
         let len = (*needed).min(bytes.len() as u64);
         sha1.update(&bytes[..len as usize]);
         *needed -= len;
+        tapped.into_iter().for_each(|(tap, offset)| tap(0, offset, &bytes[..len as usize]));
     }
 
     fn finish(self: Box<Self>, audit: &mut Audit) {

@@ -134,7 +134,7 @@ impl Job for Reporting<'_> {
         Ok(Step { output: None, descend: Some(()) })
     }
 
-    fn leave(&self, node: &Node, (): &(), _: Audit) -> Result<Option<Vec<Shown>>> {
+    fn leave(&self, node: &Node, (): &(), _: &Audit) -> Result<Option<Vec<Shown>>> {
         let mut shown = Vec::new();
         for view in node.views().filter(is_marked).filter(|_| self.scope.keeps(node)) {
             if let Some(media) = node.render(view.name) {
