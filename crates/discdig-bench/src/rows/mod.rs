@@ -8,6 +8,7 @@ mod jvm;
 mod pages;
 mod pictures;
 mod sound;
+mod textures;
 mod xenosaga;
 
 use crate::Result;
@@ -20,6 +21,7 @@ pub const GROUPS: &[(&str, Group)] = &[
     ("pictures", pictures::rows),
     ("sound", sound::rows),
     ("xenosaga", xenosaga::rows),
+    ("textures", textures::rows),
     ("aska", aska::rows),
     ("jvm", jvm::rows),
     ("pages", pages::rows),
