@@ -316,3 +316,12 @@ fn the_baseline_is_one_row_that_agrees_with_the_map() {
     let bare = table(&open(&Disc::new()), "baseline");
     assert_eq!(rows(&bare, &["studio", "art", "binaries", "stream_percent"]), ["  0 0.0"]);
 }
+
+#[test]
+fn every_published_fact_is_one_that_a_disc_has() {
+    let facts = open(&retail::bootable()).facts().unwrap();
+    let discs = discdig::published::discs().filter(|disc| disc.format == "opera");
+    let unknown: Vec<_> =
+        discs.flat_map(|disc| disc.facts.keys()).filter(|key| facts.get(key).is_none()).collect();
+    assert!(unknown.is_empty(), "{unknown:?}");
+}

@@ -12,10 +12,10 @@ use super::Disc;
 
 /// Each kind, with a pattern whose one group is the contact.
 const KINDS: [(&str, &str); 9] = [
-    ("e-mail", r"\b([a-z][\w.+-]{1,31}@[a-z0-9-]{2,32}(?:\.[a-z0-9-]{2,32}){1,5})\b"),
-    ("login", r"(?:^|[\s(<])((?-i:[a-z][a-z0-9_]{2,15}@[a-z][a-z0-9-]{2,23}))(?:$|[\s)>,])"),
+    ("e-mail", r"\b([a-z][\w.+-]+@(?:[a-z0-9-]{2,}\.)+[a-z]{2,})\b"),
+    ("login", r"(?:^|[\s(<])((?-i:[a-z][a-z0-9_]{2,}@[a-z][a-z0-9-]{2,}))(?:$|[\s)>,])"),
     // The author in an RCS stamp, and the builder in one of the SDK's.
-    ("login", r" \d\d:\d\d:\d\d ([a-z]\w{1,15}) (?:Exp|port\d)"),
+    ("login", r" \d\d:\d\d:\d\d ([a-z]\w+) (?:Exp|port\d)"),
     ("telephone", r"(\(\d{3}\) ?\d{3}[-. ]\d{4})\b"),
     ("telephone", r"\b((?:1-)?\d{3}[-./]\d{3}[-.]\d{4})\b"),
     ("telephone", r"(\+\d{1,3}[- (]{1,2}\d(?:[-./ ()]{0,2}\d){6,11})\b"),
@@ -24,10 +24,7 @@ const KINDS: [(&str, &str); 9] = [
         r"\b(?:tel|telephone|phone|fax|call|bbs|voice)\b[a-z .:#]{0,12}(\(?\d(?:[-./ ()]{0,2}\d){6,13})\b",
     ),
     ("address", r"\b(p\.? ?o\.? box \d{1,6})\b"),
-    (
-        "address",
-        r"\b(\d{1,5} (?:[a-z]{2,20} ){1,3}(?:street|avenue|road|boulevard|st\.|ave|rd|blvd))(?:$|\W)",
-    ),
+    ("address", r"\b(\d{1,5} (?:[a-z]{2,} ){1,3}(?:street|avenue|road|boulevard|st\.|ave|rd|blvd))(?:$|\W)"),
 ];
 
 /// A module's slots are so short that a number has no word beside it, and hold nothing else that is like one.

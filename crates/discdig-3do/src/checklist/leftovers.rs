@@ -16,19 +16,23 @@ use crate::opera::SECTOR;
 /// `C:\FOLDER\FILE`, or `Volume:Folder:File`, which only the Macintosh writes.
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x-u)
-        \b [A-Za-z] : (?: \\ [\w~$.-]{1,64} ){2,16}
-        | [A-Z] (?: \x20? [\w.-] ){1,26} (?: : \w (?: \x20? [\w.+-] ){0,30} ){1,16} : (?: \w [\w.+-]{0,30} )?";
+        \b [A-Za-z] : (?: \\ [\w~$.-]+ ){2,}
+        | 3? [A-Z] (?: \x20? [\w.-] )+ (?: : \w (?: \x20? [\w.+-] )* )+ : (?: \w [\w.+-]* )?";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+const LONGEST_PATH: usize = 255;
 /// Fewer crossings than this say nothing about the joins.
 const FEWEST_CROSSINGS: f64 = 20.0;
 
 /// The paths of other computers in a run of text, and where in it they begin.
 pub(super) fn paths(run: &[u8]) -> impl Iterator<Item = (usize, String)> {
-    let paths = PATH
-        .find_iter(run)
-        .filter(|path| text::words(path.as_bytes()) >= 2 - usize::from(is_dos(path.as_bytes())));
+    let is_likely = |path: &[u8]| {
+        // Pixels spell words in capitals more readily, since there are no small letters between those and the colon.
+        let weight: usize = text::words(path).map(|word| 1 + usize::from(word[1].is_ascii_lowercase())).sum();
+        path.len() <= LONGEST_PATH && weight >= if is_dos(path) { 1 } else { 4 }
+    };
+    let paths = PATH.find_iter(run).filter(move |path| is_likely(path.as_bytes()));
     paths.map(|path| (path.start(), contacts::masked(&discdig_core::text::ascii(path.as_bytes()))))
 }
 

@@ -2,13 +2,11 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use regex::bytes::Regex;
 
 use super::text::is_printable;
 use crate::opera::SECTOR;
 
-/// `UNLK A6`, and then `RTS` or Pascal's `MOVEA.L (SP)+,A0`.
-const RETURNS_OF_68000: [&[u8]; 2] = [b"\x4E\x5E\x4E\x75", b"\x4E\x5E\x20\x5F"];
 /// `PUSH BP; MOV BP,SP`, in both its encodings.
 const ENTRIES_OF_X86: [&[u8]; 2] = [b"\x55\x8B\xEC", b"\x55\x89\xE5"];
 
@@ -18,12 +16,10 @@ const MOST_PRINTABLE: f64 = 0.7;
 /// Over half of the words of ARM code are unconditional instructions.
 const MOST_ARM: f64 = 0.4;
 
-static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let mut builder = AhoCorasick::builder();
-    builder
-        .match_kind(MatchKind::LeftmostFirst)
-        .build([RETURNS_OF_68000, ENTRIES_OF_X86].concat())
-        .expect("they are few")
+/// What makes a sector worth a look: `UNLK A6` and then `RTS` or Pascal's `MOVEA.L (SP)+,A0`, or an x86 entry.
+static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\x4E\x5E\x4E\x75|\x4E\x5E\x20\x5F|\x55\x8B\xEC|\x55\x89\xE5")
+        .expect("the pattern is valid")
 });
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,8 +45,7 @@ pub(super) fn find(bytes: &[u8], base: u64) -> Vec<Code> {
     let (mut found, mut next, size) = (Vec::new(), 0, SECTOR as usize);
     while let Some(sign) = SIGNS.find(&bytes[next..]) {
         let at = next + sign.start();
-        let is_68000 = sign.pattern().as_usize() < RETURNS_OF_68000.len();
-        let processor = if is_68000 { Processor::M68000 } else { Processor::X86 };
+        let processor = if bytes[at] == 0x4E { Processor::M68000 } else { Processor::X86 };
         next = bytes.len().min((at + 1).next_multiple_of(size));
         found.extend(examine(&bytes[at - at % size..next], processor, base + at as u64));
     }

@@ -94,7 +94,7 @@ impl Filter {
 struct Tally {
     count: u64,
     in_files: u64,
-    first: Vec<(u64, String)>,
+    first: Vec<(u64, Context)>,
 }
 
 /// The hits in one piece of the disc, by marker.
@@ -102,7 +102,7 @@ struct Tally {
 pub(super) struct Tallies(BTreeMap<usize, Tally>);
 
 impl Tallies {
-    pub fn add(&mut self, marker: usize, offset: u64, is_in_file: bool, context: impl FnOnce() -> String) {
+    pub fn add(&mut self, marker: usize, offset: u64, is_in_file: bool, context: impl FnOnce() -> Context) {
         let tally = self.0.entry(marker).or_default();
         tally.count += 1;
         tally.in_files += u64::from(is_in_file);
@@ -112,14 +112,23 @@ impl Tallies {
     }
 }
 
-/// The bytes around the hit at `at`, with a dot for each that is not printable.
-pub(super) fn context(bytes: &[u8], at: usize) -> String {
-    // A contact that the context cuts in two is only known from further away.
-    let start = at.saturating_sub(3 * CONTEXT[0]);
-    let mut around = bytes[start..bytes.len().min(at + 2 * CONTEXT[1])].to_vec();
-    contacts::mask(&mut around);
-    let shown = &around[(at - start).saturating_sub(CONTEXT[0])..around.len().min(at - start + CONTEXT[1])];
-    shown.iter().map(|&byte| if is_printable(byte) { char::from(byte) } else { '.' }).collect()
+/// The bytes around a hit, and where among them it lies.
+pub(super) struct Context(Vec<u8>, usize);
+
+impl Context {
+    pub fn of(bytes: &[u8], at: usize) -> Self {
+        // A contact that the context cuts in two is only known from further away.
+        let start = at.saturating_sub(3 * CONTEXT[0]);
+        Self(bytes[start..bytes.len().min(at + 2 * CONTEXT[1])].to_vec(), at - start)
+    }
+
+    /// With a dot for each byte that is not printable.
+    fn show(&self) -> String {
+        let (mut around, at) = (self.0.clone(), self.1);
+        contacts::mask(&mut around);
+        let shown = &around[at.saturating_sub(CONTEXT[0])..around.len().min(at + CONTEXT[1])];
+        shown.iter().map(|&byte| if is_printable(byte) { char::from(byte) } else { '.' }).collect()
+    }
 }
 
 /// `value` to four significant digits.
@@ -149,7 +158,7 @@ pub(super) fn render(disc: Disc<'_>) -> Result<Media> {
         ]);
         hits.extend(tallies().flat_map(|tally| &tally.first).take(SHOWN).map(|(offset, context)| {
             let place = places.at(*offset);
-            row![marker.text, place.area(), place.path(), Cell::Hex(place.offset()), context]
+            row![marker.text, place.area(), place.path(), Cell::Hex(place.offset()), context.show()]
         }));
     }
     let columns = [

@@ -8,8 +8,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::contacts::{self, Contact};
 use super::machine_code::{self, Code};
-use super::markers::{self, Tallies};
-use super::text::{self, Printable};
+use super::markers::{self, Context, Tallies};
+use super::text::{self, Characters, Printable};
 use super::unused::Content;
 use super::{Disc, leftovers};
 use crate::opera::SECTOR;
@@ -55,39 +55,47 @@ impl Search {
         let (filter, offset) = (&*markers::FILTER, |at: usize| base + at as u64);
         printable.each_four(|at| {
             for marker in filter.matches(&bytes[at..]).filter(|_| own.contains(&at)) {
-                found
-                    .markers
-                    .add(marker, offset(at), self.is_in_file(offset(at)), || markers::context(bytes, at));
+                found.markers.add(marker, offset(at), self.is_in_file(offset(at)), || Context::of(bytes, at));
             }
         });
-        printable.each_run(|Range { start, end }| {
-            let run = &bytes[start..end];
-            if !may_hold_anything(run) {
-                return;
-            }
-            let is_own = |at: usize| own.contains(&(start + at));
-            let stamps = stamps::find(run, own.start.saturating_sub(start)..own.end.saturating_sub(start));
-            found.stamps.extend(
-                stamps.into_iter().map(|stamp| Stamp { offset: stamp.offset + offset(start), ..stamp }),
-            );
-            if text::words(run) > 0 {
-                let paths =
-                    leftovers::paths(run).filter(|(at, _)| is_own(*at)).take(MOST - found.paths.len());
-                found.paths.extend(paths.map(|(at, path)| (offset(start + at), path)));
-                let contacts =
-                    contacts::find(run).filter(|(at, _)| is_own(at.start)).take(MOST - found.contacts.len());
-                found.contacts.extend(contacts.map(|(at, contact)| (offset(start + at.start), contact)));
-            }
+        printable.each_run(|run| {
+            let own = own.start.saturating_sub(run.start)..own.end.saturating_sub(run.start);
+            found.add_text(&bytes[run.clone()], offset(run.start), own);
         });
         found.stamps.truncate(MOST);
         found.code.extend(machine_code::find(&bytes[own.clone()], offset(own.start)));
     }
 }
 
-/// Whether `run` jumps about as text does. Most long runs are sound or pixels, which change smoothly.
-fn may_hold_anything(run: &[u8]) -> bool {
-    let is_jump = |(a, b): (&u8, &u8)| u32::from(a.abs_diff(*b) >= 16);
-    [1, 2].iter().all(|&lag| run.iter().zip(&run[lag..]).map(is_jump).sum::<u32>() >= 2)
+impl Found {
+    /// Searches a `run` of printable bytes at `base`. Most are pixels or samples, so each search is tried only if
+    /// the run has the characters that it needs.
+    fn add_text(&mut self, run: &[u8], base: u64, own: Range<usize>) {
+        let has = Characters::of(run);
+        let may_be_stamp =
+            has.all(Characters::AT | Characters::HASH) || has.all(Characters::SPACE | Characters::COLON);
+        let may_be_path = has.all(Characters::COLON) && has.any(Characters::SMALL | Characters::BACKSLASH);
+        let may_be_contact =
+            has.all(Characters::AT | Characters::SMALL) || has.all(Characters::DIGIT | Characters::SPACE);
+        if may_be_stamp {
+            let stamps = stamps::find(run, own.clone()).into_iter();
+            self.stamps.extend(stamps.map(|stamp| Stamp { offset: base + stamp.offset, ..stamp }));
+        }
+        if !(may_be_path || may_be_contact) || text::words(run).next().is_none() {
+            return;
+        }
+        if may_be_path {
+            let paths =
+                leftovers::paths(run).filter(|(at, _)| own.contains(at)).take(MOST - self.paths.len());
+            self.paths.extend(paths.map(|(at, path)| (base + at as u64, path)));
+        }
+        if may_be_contact {
+            let contacts = contacts::find(run)
+                .filter(|(at, _)| own.contains(&at.start))
+                .take(MOST - self.contacts.len());
+            self.contacts.extend(contacts.map(|(at, contact)| (base + at.start as u64, contact)));
+        }
+    }
 }
 
 /// The bytes of `range`, with zeros for the sectors that cannot be read. The carrier reports those.

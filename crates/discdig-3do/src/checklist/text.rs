@@ -74,11 +74,53 @@ fn fours(bits: u128) -> u128 {
     twos & twos >> 2
 }
 
-/// How many words of four letters or more `text` has.
-pub(super) fn words(text: &[u8]) -> usize {
-    let goes_on =
-        |a: &u8, b: &u8| a.is_ascii_alphabetic() && b.is_ascii_alphabetic() && (a & 0x20) <= (b & 0x20);
-    text.chunk_by(goes_on).filter(|letters| letters.len() >= 4 && is_word(letters)).count()
+/// The sorts of character that a text has.
+#[derive(Clone, Copy)]
+pub(super) struct Characters(u8);
+
+impl Characters {
+    pub const SPACE: u8 = 1;
+    pub const SMALL: u8 = 1 << 1;
+    pub const DIGIT: u8 = 1 << 2;
+    pub const AT: u8 = 1 << 3;
+    pub const HASH: u8 = 1 << 4;
+    pub const COLON: u8 = 1 << 5;
+    pub const BACKSLASH: u8 = 1 << 6;
+
+    pub fn of(text: &[u8]) -> Self {
+        const SORTS: [u8; 256] = {
+            let (mut sorts, mut byte) = ([0; 256], 0);
+            while byte < 256 {
+                sorts[byte] = match byte as u8 {
+                    b' ' => Characters::SPACE,
+                    b'a'..=b'z' => Characters::SMALL,
+                    b'0'..=b'9' => Characters::DIGIT,
+                    b'@' => Characters::AT,
+                    b'#' => Characters::HASH,
+                    b':' => Characters::COLON,
+                    b'\\' => Characters::BACKSLASH,
+                    _ => 0,
+                };
+                byte += 1;
+            }
+            sorts
+        };
+        Self(text.iter().fold(0, |sorts, &byte| sorts | SORTS[usize::from(byte)]))
+    }
+
+    pub fn all(self, sorts: u8) -> bool {
+        self.0 & sorts == sorts
+    }
+
+    pub fn any(self, sorts: u8) -> bool {
+        self.0 & sorts != 0
+    }
+}
+
+/// The words of four letters or more in `text`.
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let goes_on = |a: &u8, b: &u8| a.is_ascii_alphabetic() & b.is_ascii_alphabetic() & (a & 0x20 <= b & 0x20);
+    text.chunk_by(goes_on).filter(|letters| letters.len() >= 4 && is_word(letters))
 }
 
 fn is_word(letters: &[u8]) -> bool {
@@ -119,7 +161,7 @@ mod tests {
 
     #[test]
     fn gradients_are_not_words() {
-        assert_eq!(words(b"BuildDisk:MPW Folder:SOURCES"), 4);
-        assert_eq!(words(b"abcdefg:HIJKLMNO:aXaYaZ:zzzz"), 0);
+        assert_eq!(words(b"BuildDisk:MPW Folder:SOURCES").count(), 4);
+        assert_eq!(words(b"abcdefg:HIJKLMNO:aXaYaZ:zzzz").count(), 0);
     }
 }

@@ -94,7 +94,10 @@ fn references<'a>(tree: &Tree<'a>, source: &'a str, offset: u64, string: &'a str
 pub(super) fn render(disc: Disc<'_>) -> Result<Media> {
     let holdings = disc.holdings()?;
     let recognised: HashSet<&str> = holdings.iter().map(|held| &*held.path).collect();
-    let others = disc.volume.files().filter(|file| !recognised.contains(&*file.path));
+    let mut starts = HashSet::new();
+    let others = disc.volume.files().filter(|file| {
+        !recognised.contains(&*file.path) && file.record.length > 0 && starts.insert(file.starts[0])
+    });
     let scripts: Vec<_> = others.filter_map(|file| Some((&*file.path, script(disc, file)?))).collect();
     let lines = scripts.iter().flat_map(|(_, lines)| lines).map(|(_, line)| &**line);
     let members =

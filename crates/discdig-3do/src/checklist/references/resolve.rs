@@ -20,6 +20,7 @@ const SYSTEM_ALIASES: [(&str, &str); 10] = [
 ];
 /// Aliases may name one another in a circle.
 const MOST_EXPANSIONS: usize = 8;
+const LONGEST_ALIAS: usize = 255;
 /// A shorter start of a name is the start of too many.
 const SHORTEST_PREFIX: usize = 3;
 
@@ -89,7 +90,13 @@ impl<'a> Tree<'a> {
         let defined = lines.filter_map(|line| {
             let ["alias", name, path] = Vec::from_iter(line.split_whitespace())[..] else { return None };
             // Of `{/rom2/Fonts|$boot/Fonts}`, the last is the disc's.
-            Some((name, path.trim_matches(['{', '}']).rsplit('|').next()?))
+            Some((
+                name,
+                path.trim_matches(['{', '}'])
+                    .rsplit('|')
+                    .next()
+                    .filter(|path| path.len() <= LONGEST_ALIAS)?,
+            ))
         });
         let aliases = SYSTEM_ALIASES.into_iter().chain(defined);
         Self {
