@@ -1,6 +1,16 @@
 //! Textures and fonts.
 
+mod carve;
+mod font;
+mod guess;
+mod lex;
+mod material;
+mod memory;
+mod pairing;
+mod sheet;
+mod xtx;
+
 use discdig_core::Family;
 
 /// The formats and surveys of this module.
-pub static FAMILY: Family = Family { formats: &[], surveys: &[] };
+pub static FAMILY: Family = Family { formats: &[&xtx::XTX, &lex::LEX, &font::FONT], surveys: &[] };
