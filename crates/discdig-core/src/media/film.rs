@@ -48,6 +48,11 @@ pub trait Video: Send + Sync {
     /// The codec's tag in an AVI file: `cvid`, `mpg2`.
     fn codec(&self) -> [u8; 4];
 
+    /// The name of FFmpeg's decoder, for a codec that it does not know by its tag.
+    fn ffmpeg_decoder(&self) -> Option<&'static str> {
+        None
+    }
+
     /// How many frames there are.
     fn frames(&self) -> usize;
 

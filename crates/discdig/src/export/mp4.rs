@@ -19,6 +19,7 @@ pub fn write(film: &Film, out: &mut dyn Write) -> io::Result<()> {
     let folder = tempfile::tempdir()?;
     let log = folder.path().join("log");
     let mut ffmpeg = Command::new("ffmpeg")
+        .args(film.video.ffmpeg_decoder().into_iter().flat_map(|decoder| ["-c:v", decoder]))
         .args(ARGUMENTS.split_whitespace())
         .current_dir(folder.path())
         .stdin(Stdio::piped())
