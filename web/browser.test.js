@@ -169,6 +169,18 @@ visit("a jump in a listing leads to its label", "node/samples/aska.iso/ud1.bin/0
   assert.match((await page.locator(".code :target").textContent()) ?? "", new RegExp(`${label}:$`));
 });
 
+visit("a jump is followed from a scene, and in the story graph", "node/samples/xenosaga.iso/chain1/scene/SCE01002.evt", async (page) => {
+  await follow(page, "SCE02001.evt");
+  await heading(page, "SCE02001.evt");
+  await page.getByRole("link", { name: "Dialogue" }).click();
+  assert.equal(await page.locator(".script dt[lang=ja]").first().textContent(), "マーラ");
+  await page.goto(`${origin}node/samples/xenosaga.iso?view=story-graph&focus=SCE02001`);
+  await page.locator(".graph a", { hasText: "SCE01002" }).click();
+  await page.locator(".graph [aria-current]", { hasText: "SCE01002" }).waitFor();
+  await follow(page, "Open →");
+  await heading(page, "SCE01002.evt");
+});
+
 visit("the collection leads to its discs", "/", async (page) => {
   await heading(page, "discs.db");
   await page.locator("#claims .tag").first().waitFor();

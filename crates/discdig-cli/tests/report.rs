@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use discdig::jobs::report::Assets;
 use discdig_fixtures::opera::Disc;
 use discdig_fixtures::pictures::{Cel, gradient};
 use percent_encoding::percent_decode_str;
@@ -157,21 +158,31 @@ fn damage_is_reported_and_an_earlier_report_is_kept() {
 }
 
 #[test]
-fn assets_follow_the_flags_and_the_size_of_the_input() {
-    let scratch = tempfile::tempdir().unwrap();
-    let run = |words: &[&str]| String::from_utf8(discdig(scratch.path(), words).stdout).unwrap();
-    run(&["extract", &format!("{SAMPLES}/3do.chd"), "-o", "dump"]);
-    // `--only` keeps the job from reading a gigabyte, which on most file systems takes no room.
-    fs::File::create(scratch.path().join("dump/large")).unwrap().set_len(1 << 30).unwrap();
-    let has = |out: &str, only: &str, flags: &[&str]| {
-        run(&[&["report", "dump", "-o", out, "--only", only], flags].concat());
-        let folder = scratch.path().join(out);
-        (folder.join("assets").exists(), read(&folder, "index.html").contains("over 1 GiB"))
-    };
-    assert_eq!(has("a", "banner", &[]), (true, true));
-    assert_eq!(has("b", "aiff", &[]), (false, true));
-    assert_eq!(has("c", "aiff", &["--all-assets"]), (true, false));
-    assert_eq!(has("d", "banner", &["--no-assets"]), (false, false));
+fn assets_follow_the_choice_and_the_size_of_the_input() {
+    let (scratch, image) = (tempfile::tempdir().unwrap(), &*format!("{SAMPLES}/3do.chd"));
+    assert!(discdig(scratch.path(), &["report", image, "--no-assets", "-o", "none"]).status.success());
+    let none = &scratch.path().join("none");
+    assert!(
+        !none.join("assets").exists()
+            && !none.join("views").exists()
+            && read(none, "index.html").contains("--no-assets")
+    );
+
+    let scope = discdig::open(image).unwrap().into();
+    let light = &scratch.path().join("light");
+    let output = discdig::output::Output::new(discdig::Scope::session(&scope), light, false).unwrap();
+    discdig::jobs::report::report(&scope, Assets::PicturesAndScripts, &output).unwrap();
+    assert_eq!(
+        ["Art", "Music", "Movies"].map(|folder| light.join("assets").join(folder).exists()),
+        [true, false, false]
+    );
+
+    // On most file systems this takes no room.
+    let large = fs::File::create(light.join("assets/Art/large")).unwrap();
+    let chosen = |choice: Assets| choice.for_input(&discdig::open(light).unwrap());
+    assert_eq!(chosen(Assets::BySize), Assets::All);
+    large.set_len(1 << 30).unwrap();
+    assert_eq!([Assets::BySize, Assets::All].map(chosen), [Assets::PicturesAndScripts, Assets::All]);
 }
 
 #[test]

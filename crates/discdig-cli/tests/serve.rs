@@ -212,6 +212,26 @@ fn a_damaged_node_shows_its_finding_which_leads_to_its_bytes() {
 }
 
 #[test]
+fn a_scene_leads_to_the_next_and_a_hit_in_a_view_to_its_line() {
+    let scratch = tempfile::tempdir().unwrap();
+    fs::write(scratch.path().join("x.iso"), discdig_fixtures::xenosaga::sample_disc()).unwrap();
+    let server = Server::with(&scratch, &["x.iso"]);
+    let next = r#"href="/node/x.iso/chain2/scene/SCE02001.evt""#;
+    assert!(server.get("/node/x.iso/chain1/scene/SCE01002.evt").text().contains(next));
+    let graph = server.get("/node/x.iso?view=story-graph&focus=SCE02001");
+    assert!(graph.text().contains(next) && graph.text().contains("focus=SCE01002"));
+
+    for (view, words) in [("dialogue", "ferry"), ("bytecode", "ferry"), ("census", "SCE01001")] {
+        let hits = server.get(&format!("/search/x.iso?q={words}&in=view:{view}"));
+        let link = hits.text().split('"').find(|link| link.contains("#L")).expect(view).replace("&amp;", "&");
+        let (url, id) = link.split_once('#').unwrap();
+        let page = server.get(url);
+        let line = page.text().split(" id=\"").find(|rest| rest.starts_with(&format!("{id}\""))).expect(url);
+        assert!(line.contains(words), "{url}");
+    }
+}
+
+#[test]
 fn a_catalogue_says_where_else_a_file_is() {
     let scratch = tempfile::tempdir().unwrap();
     for name in ["one", "two"] {

@@ -44,6 +44,9 @@ pub fn with_a_name(path: &Path) -> PathBuf {
 
 impl Report {
     pub fn run(self, context: &mut Context) -> Result<Outcome> {
+        if context.options.only.is_some() {
+            return Err(discdig::Error::usage("a report accounts for everything, and so takes no --only"));
+        }
         let catalog = self.catalog.as_deref().map(Catalog::open).transpose()?;
         let scope = context.open(self.path.iter().chain(&self.catalog).map(|path| with_a_name(path)))?;
         let root = &scope.roots()[0];

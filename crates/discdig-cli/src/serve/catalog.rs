@@ -102,10 +102,15 @@ pub fn also_on(visit: &Visit<'_>) -> Result<Markup> {
     let catalog = lock(&shelf.catalog);
     let (served, mut places) = (Served::of(site, catalog.discs()?), Vec::new());
     let mut seen = std::collections::BTreeSet::new();
-    for (what, sha1) in &hashes {
+    for (index, (what, sha1)) in hashes.iter().enumerate() {
         for place in catalog.places(*sha1)? {
-            let address = served.address(&place.disc, &place.path);
-            if address.as_deref() != Some(node.address()) && seen.insert(place.clone()) {
+            // A payload's place is its file's path, a `#` and its own name.
+            let file =
+                place.path.rsplit_once('#').filter(|_| index > 0).map_or(&*place.path, |(file, _)| file);
+            let address = served.address(&place.disc, file);
+            if address.as_deref() != Some(node.address())
+                && seen.insert((place.disc.clone(), file.to_owned()))
+            {
                 places.push((what, place, address.and_then(|address| site.url(Action::Node, &address))));
             }
         }

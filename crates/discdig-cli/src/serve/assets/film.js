@@ -23,16 +23,20 @@ class Reel {
   }
 
   /**
-   * The frame, if it has come. It and those after it are then sent for.
+   * Sends for a frame and those after it.
    * @param {number} index
    */
-  get(index) {
+  want(index) {
     this.wanted = index;
     for (const held of this.frames.keys()) {
       if (Math.abs(held - index) > 2 * Reel.REACH) this.frames.delete(held);
     }
     void this.fill();
-    return this.frames.get(index);
+  }
+
+  /** The last frame that has come, up to the wanted one. */
+  latest() {
+    return Math.max(...[...this.frames.keys()].filter((held) => held <= this.wanted));
   }
 
   async fill() {
@@ -108,12 +112,15 @@ for (const figure of all(".film")) {
   });
 
   const draw = () => {
-    const frame = reel.get(current);
     slider.valueAsNumber = current;
-    if (!frame || figure.dataset.shown === String(current)) return;
+    // Where decoding falls behind the sound, frames are dropped.
+    reel.want(current);
+    const index = clock.isRunning ? reel.latest() : current;
+    const frame = reel.frames.get(index);
+    if (!frame || figure.dataset.shown === String(index)) return;
     canvas.getContext("2d")?.putImageData(frame, 0, 0);
-    figure.dataset.shown = String(current);
-    slider.ariaValueText = position.textContent = `${times[current].toFixed(2)} s · frame ${current} of ${last + 1}`;
+    figure.dataset.shown = String(index);
+    slider.ariaValueText = position.textContent = `${times[index].toFixed(2)} s · frame ${index}`;
   };
 
   const tick = () => {

@@ -34,6 +34,17 @@ pub enum Assets {
     None,
 }
 
+impl Assets {
+    /// What this choice comes to for `root`.
+    pub fn for_input(self, root: &Node) -> Self {
+        match self {
+            Self::BySize if input_size(root) > LARGE_INPUT => Self::PicturesAndScripts,
+            Self::BySize => Self::All,
+            chosen => chosen,
+        }
+    }
+}
+
 /// All that is known about one disc, folder or file.
 #[derive(Serialize)]
 pub struct Report {
@@ -67,12 +78,10 @@ impl Report {
 
 /// Examines the one root of `scope`, and writes `assets/`, `views/` and `notes/` into `output`.
 pub fn report(scope: &Scope, assets: Assets, output: &Output) -> Result<Report> {
-    let [root] = scope.roots() else { return Err(Error::usage("a report is of one path")) };
-    let assets_kept = match assets {
-        Assets::BySize if input_size(root) > LARGE_INPUT => Assets::PicturesAndScripts,
-        Assets::BySize => Assets::All,
-        chosen => chosen,
+    let ([root], None) = (scope.roots(), scope.only()) else {
+        return Err(Error::usage("a report is of all of one path"));
     };
+    let assets_kept = assets.for_input(root);
     let exhibiting = Exhibiting { output, assets: assets_kept };
     let (convert, mapping) = (Convert::new(scope, &exhibiting), Mapping(scope));
     let (inventory, reporting) = (Inventory(scope), Reporting { scope, exhibiting: &exhibiting });

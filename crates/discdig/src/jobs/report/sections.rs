@@ -136,7 +136,7 @@ impl Job for Reporting<'_> {
 
     fn leave(&self, node: &Node, (): &(), _: &Audit) -> Result<Option<Vec<Shown>>> {
         let mut shown = Vec::new();
-        for view in node.views().filter(is_marked).filter(|_| self.scope.keeps(node)) {
+        for view in node.views().filter(is_marked) {
             if let Some(media) = node.render(view.name) {
                 self.show(node, view, "", media, &mut shown)?;
             }
