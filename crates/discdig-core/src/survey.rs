@@ -141,15 +141,14 @@ impl Surveying {
         Ok(())
     }
 
-    /// Merges each survey that met a subject, keeps it with `scope`, and returns those.
+    /// Merges each survey and keeps it with `scope`, even an empty one, which would else cost a walk of its
+    /// own when a view asks for it. Returns those that met a subject.
     pub fn finish(&self, scope: &Scope) -> Vec<&'static SurveyEntry> {
         let mut taken = Vec::new();
         for (survey, gathered) in &self.0 {
             let gathered = std::mem::take(&mut *lock(gathered));
-            if !gathered.is_empty() {
-                (survey.keep)(scope, gathered);
-                taken.push(*survey);
-            }
+            taken.extend((!gathered.is_empty()).then_some(*survey));
+            (survey.keep)(scope, gathered);
         }
         taken
     }
