@@ -86,7 +86,7 @@ impl Child {
         Self { identity: Identity::Opened(format, layer), ..self }
     }
 
-    /// Keeps it from being recognised or carved.
+    /// Keeps it from being recognised or carved or, if it is a folder, from being listed before that is asked for.
     #[must_use]
     pub fn plain(self) -> Self {
         Self { identity: Identity::Plain, ..self }

@@ -200,6 +200,6 @@ fn an_archive_that_holds_itself_ends_in_a_finding() {
 
     let scope = Options::default().open_bytes("f", vec![0; 50_000]).unwrap();
     let scope = Scope::from(scope.roots()[0].read_as(&LOOP).unwrap());
-    assert!(jobs::list(&scope, Depth::Members, false).unwrap().len() < 5000);
-    assert!(scope.findings().iter().any(|finding| finding.id == "loop.limit"));
+    assert_eq!(jobs::list(&scope, Depth::Members, false).unwrap().len(), 3);
+    assert!(scope.findings().iter().any(|finding| finding.id == "loop.damaged"));
 }

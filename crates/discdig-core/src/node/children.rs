@@ -7,15 +7,22 @@ use rustc_hash::FxHashMap;
 use super::{Node, Origin, State};
 use crate::child::Identity;
 use crate::memo::race;
-use crate::{Body, Child, Error, Inner, Result, Role, limits, text};
+use crate::{Body, Child, Error, ErrorKind, Inner, Result, Role, limits, text};
 
 /// What each child costs of the allowance, so that empty members cannot multiply without end.
 const ENTRY_COST: u64 = 256;
+/// How many discs and archives may lie around a node whose allowance starts afresh: a ZIP and the image in it.
+const RENEWALS: usize = 2;
 
 pub(super) struct Listing {
     entries: Vec<Child>,
     by_name: FxHashMap<String, usize>,
-    /// What is left of the allowance, and the cost by which the entries share that out.
+    budget: Budget,
+}
+
+/// What is left of an allowance, and the cost by which the entries, in all folders, share that out.
+#[derive(Clone, Copy)]
+struct Budget {
     left: u64,
     cost: u64,
 }
@@ -26,6 +33,17 @@ pub(super) fn allowance(size: u64) -> u64 {
 
 fn cost(entry: &Child) -> u64 {
     entry.body.size().saturating_add(ENTRY_COST)
+}
+
+/// The cost of `entries` and of what their folders hold.
+fn total_cost(entries: &[Child], depth: u64) -> u64 {
+    let inside = |entry: &Child| match &entry.body {
+        Body::Folder(list) if depth < limits::DEPTH && !matches!(entry.identity, Identity::Plain) => {
+            list().map_or(0, |entries| total_cost(&entries, depth + 1))
+        }
+        _ => 0,
+    };
+    entries.iter().flat_map(|entry| [cost(entry), inside(entry)]).fold(0, u64::saturating_add)
 }
 
 impl Node {
@@ -109,13 +127,9 @@ impl Node {
         let separator = if self.address().is_empty() || self.address().ends_with('/') { "" } else { "/" };
         let address = [self.address(), separator, entry.name.as_str()].concat();
         let state = State::new(self.session(), Some(self.clone()), address, entry.clone(), Origin::Listed);
-        let allowance = match entry.body {
-            Body::Folder(_) => listing.left,
-            _ => {
-                let share = u128::from(listing.left) * u128::from(cost(entry)) / u128::from(listing.cost);
-                state.allowance.min(share as u64)
-            }
-        };
+        let Budget { left, cost: whole } = listing.budget;
+        let share = u128::from(left) * u128::from(cost(entry)) / u128::from(whole);
+        let allowance = state.allowance.min(share.try_into().unwrap_or(u64::MAX));
         Self(Arc::new(State { index, allowance, ..state }))
     }
 
@@ -162,26 +176,14 @@ impl Node {
     fn admit(&self, mut entries: Vec<Child>) -> Result<Listing> {
         if !entries.is_empty() {
             limits::within("the depth of nesting", self.0.depth + 1, limits::DEPTH)?;
+            if self.holds_itself() {
+                let message =
+                    "it is the very bytes of something that holds it, so its members are not listed again";
+                return Err(ErrorKind::Damaged(message.to_owned()).into());
+            }
         }
         limits::within("the number of entries", entries.len() as u64, limits::CHILDREN)?;
-        let allowed = match self.container() {
-            None if self.is_folder() => u64::MAX,
-            // A cue sheet is far smaller than its disc.
-            _ if self.formats().any(|format| format.role == Role::Carrier) => {
-                allowance(self.content()?.len().max(1 << 20))
-            }
-            // What a file system opens itself can point anywhere on its disc, as a 3DO's tag table does.
-            Some(disc)
-                if matches!(self.entry().identity, Identity::Opened(..)) && disc.layout().is_some() =>
-            {
-                allowance(disc.content()?.len())
-            }
-            _ => self.0.allowance,
-        };
-        let cost = entries.iter().map(cost).fold(0, u64::saturating_add);
-        let left = allowed
-            .checked_sub(cost)
-            .ok_or_else(|| Error::limit("the size of the members", cost, allowed))?;
+        let budget = self.budget(&entries)?;
         let mut by_name = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
         for (index, entry) in entries.iter_mut().enumerate() {
             while by_name.contains_key(entry.name.as_str()) {
@@ -189,6 +191,45 @@ impl Node {
             }
             by_name.insert(entry.name.to_string(), index);
         }
-        Ok(Listing { entries, by_name, left, cost })
+        Ok(Listing { entries, by_name, budget })
+    }
+
+    /// Whether an ancestor is the same bytes in the same format, and so has the same children.
+    fn holds_itself(&self) -> bool {
+        let is_same = |outer: &Node| {
+            let extents = self.data().ok().zip(outer.data().ok()).map(|(own, outer)| own.extents_in(outer));
+            extents.is_some_and(|extents| extents.first() == Some(&(0..self.size())))
+                && outer.format() == self.format()
+        };
+        !self.is_folder()
+            && self.0.origin == Origin::Listed
+            && self
+                .ancestors()
+                .any(|outer| !outer.is_folder() && outer.size() == self.size() && is_same(outer))
+    }
+
+    fn budget(&self, entries: &[Child]) -> Result<Budget> {
+        let may_renew =
+            || self.ancestors().filter(|outer| !outer.is_folder() && outer.holds_files()).count() <= RENEWALS;
+        let allowed = match self.container() {
+            None if self.is_folder() => return Ok(Budget { left: u64::MAX, cost: 1 }),
+            Some(container) if self.is_folder() => return Ok(container.listing()?.budget),
+            // A cue sheet is far smaller than its disc.
+            _ if self.formats().any(|format| format.role == Role::Carrier) && may_renew() => {
+                allowance(self.content()?.len().max(1 << 20))
+            }
+            // What a file system opens itself can point anywhere on its disc, as a 3DO's tag table does.
+            Some(disc)
+                if matches!(self.entry().identity, Identity::Opened(..))
+                    && disc.layout().is_some()
+                    && may_renew() =>
+            {
+                allowance(disc.content()?.len())
+            }
+            _ => self.0.allowance,
+        };
+        let cost = total_cost(entries, self.0.depth);
+        let past_limit = || Error::limit("the size of the members", cost, allowed);
+        Ok(Budget { left: allowed.checked_sub(cost).ok_or_else(past_limit)?, cost })
     }
 }

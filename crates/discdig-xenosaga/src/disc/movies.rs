@@ -20,7 +20,7 @@ pub fn folder(disc: &Data, sector: u64) -> Child {
         let movies = found.get().cloned().unwrap_or_else(|| carve(&disc, sector * SECTOR));
         found.get_or_init(|| movies).clone()
     };
-    Child::new("layer1", Body::Folder(Arc::new(list)))
+    Child::new("layer1", Body::Folder(Arc::new(list))).plain()
 }
 
 fn carve(disc: &Data, mut offset: u64) -> Result<Vec<Child>> {
