@@ -195,6 +195,15 @@ fn a_closed_pipe_is_no_error() {
 }
 
 #[test]
+fn a_closed_pipe_does_not_stop_indexing() {
+    let scratch = Scratch::with("one.iso", disc());
+    scratch.put("two.iso", opera::iso([("other", "bytes")]));
+    let (line, (_, closed)) = ("index one.iso two.iso --catalog discs.db", std::io::pipe().unwrap());
+    assert!(scratch.command(line).stdout(closed).status().unwrap().success());
+    assert_eq!(scratch.run(line).out, "0 indexed, 0 damaged, 2 unchanged\n");
+}
+
+#[test]
 fn output_is_the_same_for_any_number_of_threads() {
     let scratch = Scratch::with("all/d.iso", disc());
     for (index, fixture) in discdig_fixtures::all().iter().enumerate() {

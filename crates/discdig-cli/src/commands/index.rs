@@ -28,23 +28,16 @@ impl Index {
         let (options, mut outcomes) = (context.options.clone(), Vec::new());
         let dat = context.dat(self.dat.as_deref())?;
         context.show_progress();
+        let mut told = Ok(());
         Catalog::create(&self.catalog)?.index(&options, dat.as_ref(), &self.paths, |indexed| {
             outcomes.push(indexed.outcome);
-            match &indexed {
-                _ if context.out.is_json => context.out.json_line(&indexed)?,
-                Indexed { outcome: catalog::Outcome::Unchanged, .. } => return Ok(()),
-                Indexed { path, damage: Some(damage), .. } => {
-                    context.out.line(format_args!("damaged  {path}: {}: {}", damage.path, damage.message))?
-                }
-                Indexed { path, disc, .. } => context.out.line(format_args!(
-                    "indexed  {path} as {}",
-                    disc.as_deref().unwrap_or("no disc: it has no files")
-                ))?,
+            // The work goes on when its lines can no longer be printed, as into a closed pipe.
+            if told.is_ok() {
+                told = tell(&indexed, context);
             }
-            context.out.flush()?;
-            context.show_progress();
             Ok(())
         })?;
+        told?;
         let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
         let [indexed, damaged, unchanged] =
             [catalog::Outcome::Indexed, catalog::Outcome::Damaged, catalog::Outcome::Unchanged].map(count);
@@ -53,4 +46,21 @@ impl Index {
         }
         Ok(Outcome::flagged_if(damaged > 0))
     }
+}
+
+fn tell(indexed: &Indexed, context: &mut Context) -> Result<()> {
+    match indexed {
+        _ if context.out.is_json => context.out.json_line(indexed)?,
+        Indexed { outcome: catalog::Outcome::Unchanged, .. } => return Ok(()),
+        Indexed { path, damage: Some(damage), .. } => {
+            context.out.line(format_args!("damaged  {path}: {}: {}", damage.path, damage.message))?
+        }
+        Indexed { path, disc, .. } => context.out.line(format_args!(
+            "indexed  {path} as {}",
+            disc.as_deref().unwrap_or("no disc: it has no files")
+        ))?,
+    }
+    context.out.flush()?;
+    context.show_progress();
+    Ok(())
 }
