@@ -7,19 +7,27 @@ use std::sync::{Arc, Mutex};
 use crate::memo::{Memo, lock};
 use crate::{Error, Family, Finding, Format, Holds, Node, Result, Severity, SurveyEntry, limits};
 
-/// Every format and survey that a session knows.
+/// Every format and survey that a session knows. Each family is listed with the id of the discs that it is at
+/// home on, unless it belongs to no one platform.
 #[derive(Clone, Copy)]
-pub struct Registry(pub &'static [Family]);
+pub struct Registry(pub &'static [(Option<&'static str>, Family)]);
 
 impl Registry {
     /// The formats, in the order in which they are tried.
     pub fn formats(self) -> impl Iterator<Item = &'static Format> {
-        self.0.iter().flat_map(|family| family.formats).copied()
+        self.0.iter().flat_map(|(_, family)| family.formats).copied()
     }
 
     /// The surveys.
     pub fn surveys(self) -> impl Iterator<Item = &'static SurveyEntry> {
-        self.0.iter().flat_map(|family| family.surveys)
+        self.0.iter().flat_map(|(_, family)| family.surveys)
+    }
+
+    /// The surveys worth offering on a node of `format`: those of its platform if it is a platform's disc.
+    pub fn surveys_on(self, format: Option<&'static str>) -> impl Iterator<Item = &'static SurveyEntry> {
+        let is_platform = format.is_some() && self.0.iter().any(|(home, _)| *home == format);
+        let families = self.0.iter().filter(move |(home, _)| !is_platform || *home == format);
+        families.flat_map(|(_, family)| family.surveys)
     }
 
     /// The format with this id.

@@ -262,3 +262,72 @@ fn the_manuals_queries_run() {
         queries.split_terminator(";\n").map(|query| connection.prepare(query).unwrap().exists([]).unwrap());
     assert_eq!(has_rows.collect::<Vec<_>>(), [true, true, true, false]);
 }
+
+#[test]
+fn seven_discs_give_the_kinds_of_result_that_the_published_study_found() {
+    let discs = opera::retail::seven().map(|(title, disc)| (format!("{title}.iso"), disc.iso()));
+    let shelf = Shelf::new(discs.iter().map(|(name, iso)| (name.as_str(), iso.clone())));
+    assert_eq!(shelf.outcomes(), [Outcome::Indexed; 7]);
+    let catalog = shelf.catalog();
+
+    let core = shared(
+        &catalog,
+        &[],
+        &Filter {
+            core: true,
+            level: Some(Level::File),
+            path: Some("system/audio".into()),
+            ..Filter::default()
+        },
+    );
+    assert_eq!(core.len(), 4);
+
+    let logo = shared(&catalog, &[], &Filter { path: Some("logo".into()), ..Filter::default() });
+    assert_eq!(
+        logo.iter().map(|shared| (shared.level, shared.discs)).collect::<Vec<_>>(),
+        [(Level::Payload, 2); 2]
+    );
+
+    let claims = catalog.claims(false).unwrap();
+    let claim = |id: &str| claims.iter().find(|claim| claim.id == id).unwrap();
+    assert_eq!(claim("opera.fill").mark, Mark { held: 6, exercised: 7 });
+    assert_eq!(
+        claim("opera.fill").exceptions().map(|(disc, _)| disc).collect::<Vec<_>>(),
+        ["Alone in the Dark"]
+    );
+    assert_eq!(claim("mod.size").mark.exercised, 1);
+
+    let series = catalog.series("System").unwrap();
+    assert_eq!(series.iter().map(|release| release.discs.len()).collect::<Vec<_>>(), [1, 1, 4, 1]);
+    assert_eq!(catalog.baseline(true).unwrap().rows.len(), 14);
+}
+
+#[test]
+fn published_values_are_counted_in_and_stay_marked() {
+    let shelf = Shelf::new([("eighth.iso", disc("8"))]);
+    shelf.index();
+    let claims = shelf.catalog().claims(true).unwrap();
+    let claim = |id: &str| claims.iter().find(|claim| claim.id == id).unwrap();
+    let (fill, module) = (claim("opera.fill"), claim("mod.size"));
+    assert_eq!(
+        (fill.before, fill.mark),
+        (Some(Mark { held: 6, exercised: 7 }), Mark { held: 7, exercised: 8 })
+    );
+    assert_eq!(
+        fill.discs.iter().filter(|(_, value)| !value.published).map(|(disc, _)| disc).collect::<Vec<_>>(),
+        ["eighth"]
+    );
+    assert_eq!(module.before, Some(module.mark));
+}
+
+#[test]
+fn an_image_of_a_published_size_is_set_against_the_published_figures() {
+    let shelf = Shelf::new([("wolf.iso", disc("w"))]);
+    let path = shelf.0.path().join("shelf/wolf.iso");
+    let verdict = |path: &Path| discdig::jobs::verify(&discdig::open(path).unwrap().into()).unwrap();
+    assert!(verdict(&path).published.is_none());
+    fs::File::options().write(true).open(&path).unwrap().set_len(56_702 * 2048).unwrap();
+    let comparison = verdict(&path).published.unwrap();
+    let agrees = |id| comparison.figures.iter().find(|figure| figure.id == id).unwrap().agrees;
+    assert_eq!((comparison.disc, agrees("files"), agrees("cd.edc")), ("Wolfenstein 3D", Some(false), None));
+}

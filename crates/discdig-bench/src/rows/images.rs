@@ -46,9 +46,17 @@ pub fn rows(bench: &mut Bench) -> Result<()> {
 
     let dat = bench.input("disc.dat");
     let sha1 = discdig::jobs::Sha1::of(discdig::open(&bin)?.data()?)?;
-    fs::write(&dat, format!("<datafile><game name='Disc'><rom name='disc.bin' sha1='{sha1}'/></game></datafile>"))?;
+    fs::write(
+        &dat,
+        format!("<datafile><game name='Disc'><rom name='disc.bin' sha1='{sha1}'/></game></datafile>"),
+    )?;
     let by_hand = unpack.then(run!["sha1sum", out.join("disc.bin")]);
-    bench.compare("`verify --dat` on a CHD", 3.0, &run![&discdig, "verify", &chd, "--dat", &dat], &by_hand)?;
+    bench.compare(
+        "`verify --dat` on a CHD",
+        3.0,
+        &run![&discdig, "verify", &chd, "--dat", &dat],
+        &by_hand,
+    )?;
 
     write_disc(&files, FULL_CD_BYTES, &iso)?;
     // Deflate alone, since the codec has no bearing on memory and LZMA takes minutes to write.

@@ -32,7 +32,9 @@ pub fn surveys_of(node: &Node) -> impl Iterator<Item = &'static View> {
         survey.has_subject(node)
             || (node.is_folder() || node.format().is_some()) && node.leads_to(survey.subjects)
     };
-    node.session().registry.surveys().filter(applies).flat_map(|survey| survey.views)
+    let disc = if node.is_folder() { node.surroundings() } else { node };
+    let surveys = node.session().registry.surveys_on(disc.format().map(|format| format.id));
+    surveys.filter(applies).flat_map(|survey| survey.views)
 }
 
 /// The view that `convert` writes when none is named.
