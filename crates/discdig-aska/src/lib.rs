@@ -4,5 +4,4 @@ pub mod assets;
 mod codecs;
 pub mod containers;
 mod executable;
-mod node_names;
 pub mod scenes;

@@ -100,7 +100,7 @@ fn an_encrypted_block_is_unsupported_and_a_cut_one_is_damage() {
 #[test]
 fn finding_the_scripts_unpacks_no_model() {
     // The model's second frame is broken, so anything that unpacks more than its head meets damage.
-    let mut model = slz(&aska::named_model(&["ROOT"], &mixed_bytes(2, 140_000)));
+    let mut model = slz(&discdig_fixtures::aska_assets::named_model(&["ROOT"], &mixed_bytes(2, 140_000)));
     let second_frame = 0x4C + 2 + usize::from(u16::from_be_bytes([model[0x4C], model[0x4D]]));
     model[second_frame..][..2].fill(0);
     let file = archive(1, 0x10, &[("MESH", model), ("SCE-", slz(&aska::courtyard_script().to_vec()))]);
@@ -108,7 +108,10 @@ fn finding_the_scripts_unpacks_no_model() {
     let scripts = jobs::verify(&only.open_bytes("ud1.bin", file.clone()).unwrap()).unwrap();
     assert_eq!((tally(&scripts, "snc.sections-tile"), scripts.is_damaged()), ((1, 1), false));
     let everything = verify(&discdig::open_bytes("ud1.bin", file));
-    assert_eq!(findings(&everything, Severity::Damage), [("slz.damaged", "ud1.bin/00000000/000_MESH")]);
+    assert_eq!(
+        findings(&everything, Severity::Damage),
+        [("aska-model.damaged", "ud1.bin/00000000/000_MESH")]
+    );
 }
 
 #[test]
@@ -150,6 +153,16 @@ fn a_ud_file_is_a_row_of_objects_and_its_table_agrees() {
     );
     assert_eq!(column(&table(&file, "slots"), "kind")[1], "movie");
     assert_eq!(tally(&verify(&file), "ud.slot-lands"), (7, 7));
+}
+
+#[test]
+fn top_level_entries_are_counted_by_what_is_known_of_them() {
+    let mut file = UdFile::default();
+    file.push(&scene());
+    file.push(&archive(1, 0x10, &[("SCE-", vec![1]), ("NODE", vec![1]), ("WHAT", vec![1])]));
+    let verdict = verify(&discdig::open_bytes("ud2.bin", file.into_vec()));
+    let ids = ["ud.archive-whole", "ud.known-tag", "ud.script-has-mesh"];
+    assert_eq!(ids.map(|id| tally(&verdict, id)), [(2, 2), (4, 5), (1, 2)]);
 }
 
 #[test]

@@ -8,7 +8,8 @@ use std::process::Command;
 use common::{column, picture, table, tally, verify, view};
 use discdig::media::{Material, Mesh, Model, ModelNode, Picture, Primitive, Texture, Transform};
 use discdig::{Node, Options, export, jobs};
-use discdig_fixtures::aska::{self, Floor, UdFile, archive, courtyard, courtyard_script, slz};
+use discdig_fixtures::aska::{Floor, UdFile, archive, courtyard, courtyard_script, slz};
+use discdig_fixtures::aska_assets;
 
 fn open(floor: &Floor) -> Node {
     discdig::open_bytes("floor", floor.to_vec())
@@ -125,19 +126,22 @@ fn loose_files_with_the_customary_names_find_their_own_mesh() {
 fn strings_are_found_in_the_same_archive_elsewhere_or_nowhere() {
     let mut script = courtyard_script();
     ["R:M:EUGUNE_Backpack", "r:m:sk_hand"].iter().for_each(|name| _ = script.string(name));
-    let nested = archive(1, 0x10, &[("ANIM", aska::named_animation(&["other", "Dlt_Key_sun"]))]);
+    let nested = archive(1, 0x10, &[("ANIM", aska_assets::named_animation(&["other", "Dlt_Key_sun"]))]);
     let mut file = UdFile::default();
     file.push(&archive(
         2,
         0x10,
-        &[("MESH", slz(&aska::named_model(&["CTRL_gate", "R:M:SK_Hand", "R:M:EUGUNE_Backpack"], &[1; 99])))],
+        &[(
+            "MESH",
+            slz(&aska_assets::named_model(&["CTRL_gate", "R:M:SK_Hand", "R:M:EUGUNE_Backpack"], &[1; 99])),
+        )],
     ));
     file.push(&archive(
         1,
         0x10,
         &[
             ("SCE-", script.to_vec()),
-            ("COLL", aska::named_collision("a", "CTRL_gate")),
+            ("COLL", aska_assets::named_collision("a", "CTRL_gate")),
             ("APAC", slz(&nested)),
         ],
     ));
@@ -219,7 +223,13 @@ fn the_khronos_validator_of_its_public_repo_accepts_our_models() {
         "require('gltf-validator').validateBytes(new Uint8Array(require('fs').readFileSync(process.argv[1])))
         .then(report => console.log(JSON.stringify(report.issues)))";
     let folder = tempfile::tempdir().unwrap();
-    for model in [view(&open(&courtyard()), "model"), textured().into(), Model::default().into()] {
+    let flat = aska_assets::Scene { is_linked: false, ..aska_assets::crate_model() };
+    let assets = [aska_assets::crate_model().to_vec(), flat.to_vec(), aska_assets::collision()];
+    let assets = assets.map(|bytes| view(&discdig::open_bytes("asset", bytes), "model"));
+    for model in [view(&open(&courtyard()), "model"), textured().into(), Model::default().into()]
+        .into_iter()
+        .chain(assets)
+    {
         let path = folder.path().join("model.glb");
         fs::write(&path, export::to_vec(model).unwrap()).unwrap();
         let output = Command::new("node").args(["-e", program]).arg(&path).output().unwrap();

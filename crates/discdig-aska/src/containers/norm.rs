@@ -94,7 +94,7 @@ impl Archive {
         entry.size == 0 || entry.end() <= self.data.len()
     }
 
-    fn has_tag(&self, tag: &str) -> bool {
+    pub fn has_tag(&self, tag: &str) -> bool {
         self.entries.iter().any(|entry| entry.tag == tag)
     }
 

@@ -4,7 +4,6 @@ mod containers;
 mod executable;
 mod generate;
 mod mesh;
-mod named;
 mod packing;
 mod sample;
 mod script;
@@ -13,7 +12,6 @@ pub use containers::{UdFile, archive, movie, shader_cache, sized};
 pub use executable::{unpacked_image, xex};
 pub use generate::{mixed_bytes, random_script};
 pub use mesh::Floor;
-pub use named::{named_animation, named_collision, named_model};
 pub use packing::{lzx_frames, slz, slz_late, slz_playstation, slz_stored, xcompress, xcompress_chunks};
 pub use sample::{courtyard, courtyard_script, sample_disc};
 pub use script::{Operand, Script};
@@ -37,7 +35,7 @@ pub fn words(words: &[u32]) -> Vec<u8> {
 }
 
 /// `bytes` with zeros up to a multiple of `alignment`.
-fn padded(bytes: impl Into<Vec<u8>>, alignment: usize) -> Vec<u8> {
+pub(crate) fn padded(bytes: impl Into<Vec<u8>>, alignment: usize) -> Vec<u8> {
     let mut bytes = bytes.into();
     bytes.resize(bytes.len().next_multiple_of(alignment), 0);
     bytes

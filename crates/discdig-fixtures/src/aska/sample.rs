@@ -1,6 +1,7 @@
 //! A tiny disc of our own making, laid out like Infinite Undiscovery's.
 
-use super::{Floor, Operand, Script, UdFile, archive, named_collision, slz, slz_stored};
+use super::{Floor, Operand, Script, UdFile, archive, slz, slz_stored};
+use crate::aska_assets::{crate_model, emblem, named_collision};
 use crate::xdvdfs::{Entry, Partition};
 
 const UPRIGHT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -64,7 +65,8 @@ pub fn courtyard_script() -> Script {
     script
 }
 
-/// A game partition at base 0, whose `ud1.bin` holds two areas, each with a script and a mesh.
+/// A game partition at base 0, whose `ud1.bin` holds two areas, each with a script and a mesh. The first
+/// has collision shapes, a model and a texture too.
 pub fn sample_disc() -> Vec<u8> {
     let mut landing = Script::new();
     landing.spawn(512, 90, [-600.0, 20.0, -200.0], UPRIGHT, 4991);
@@ -79,6 +81,8 @@ pub fn sample_disc() -> Vec<u8> {
             ("SCE-", slz(&courtyard_script().to_vec())),
             ("NODE", slz(&courtyard().to_vec())),
             ("COLL", collision),
+            ("MESH", slz(&crate_model().to_vec())),
+            ("IMG-", slz(&emblem())),
         ],
     ));
     file.push(&archive(

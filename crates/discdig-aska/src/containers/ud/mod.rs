@@ -13,7 +13,8 @@ use discdig_core::{
 };
 use serde::Serialize;
 
-use super::norm::Archive;
+use super::norm::{Archive, Entry};
+use crate::scenes::MESH_TAG;
 use index::Slot;
 use walk::{Kind, Object, SECTOR};
 
@@ -25,7 +26,7 @@ pub(super) static UD: Format = Format {
         "follows research on the retail discs; its file table is inferred, and only checked",
     ),
     views: &[OBJECTS, ENTRIES, TAGS, SLOTS],
-    checks: &[&IN_FILE, &SLOT_LANDS],
+    checks: &[&IN_FILE, &SLOT_LANDS, &ARCHIVE_WHOLE, &KNOWN_TAG, &SCRIPT_HAS_MESH],
     sniff,
     open: |opening| Ok(Box::new(Ud(opening.data.clone()))),
     ..Format::BASE
@@ -40,6 +41,15 @@ const SLOTS: View = View::new("slots", "the masked file table, whose layout is i
 static IN_FILE: Check = Check::rule("ud.in-file", "an object ends inside the file");
 static SLOT_LANDS: Check =
     Check::habit("ud.slot-lands", "a slot of the file table begins at an object and ends inside the file");
+static ARCHIVE_WHOLE: Check = Check::rule("ud.archive-whole", "a top-level archive ends inside the file");
+static KNOWN_TAG: Check = Check::habit("ud.known-tag", "a top-level entry has one of the game's 21 tags");
+static SCRIPT_HAS_MESH: Check =
+    Check::habit("ud.script-has-mesh", "a top-level script has a navigation mesh in its archive");
+
+const KNOWN_TAGS: [&str; 21] = [
+    "ANIM", "APAC", "AREA", "COLL", "EPAC", "IMG-", "LNS-", "MAIF", "MESH", "MINI", "MTEX", "NODE", "RMD-",
+    "SCE-", "SEEK", "SIG-", "SKAC", "SOND", "TTD-", "TTEX", "WEAP",
+];
 
 fn sniff(probe: &Probe<'_>) -> bool {
     let name = probe.name.as_bytes();
@@ -186,6 +196,16 @@ impl Layer for Ud {
         let objects = self.objects(node)?;
         for object in objects.iter().filter(|object| !matches!(object.kind, Kind::Zeros | Kind::Unknown)) {
             audit.tally(&IN_FILE, (!object.is_cut).into(), 1);
+        }
+        for (object, archive) in self.archives(&objects) {
+            audit.tally(&ARCHIVE_WHOLE, (!object.is_cut).into(), 1);
+            let has_mesh = archive.has_tag(MESH_TAG);
+            for Entry { tag, .. } in &archive.entries {
+                audit.check(&KNOWN_TAG, KNOWN_TAGS.contains(&&**tag), object.offset, || {
+                    format!("archive {} has an entry with the unknown tag `{tag}`", object.name())
+                });
+                audit.tally(&SCRIPT_HAS_MESH, (tag == "SCE-" && has_mesh).into(), (tag == "SCE-").into());
+            }
         }
         for slot in self.slots(node, &objects)?.iter().filter(|slot| !slot.is_in_second_file) {
             let is_inside = slot.offset + slot.size <= self.0.len().next_multiple_of(SECTOR);

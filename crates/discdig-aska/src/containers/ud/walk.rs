@@ -4,13 +4,12 @@ use discdig_core::data::STRIDE;
 use discdig_core::{Data, ErrorKind, ReadAt, Result, confirm, limits};
 
 use super::index;
+use crate::assets::movie;
 use crate::containers::norm::{self, Archive};
 use crate::containers::slz;
 
 pub(super) const SECTOR: u64 = 2048;
 
-const MOVIE: [u8; 16] = 0x3026B275_8E66CF11_A6D900AA_0062CE6C_u128.to_be_bytes();
-const MOVIE_PROPERTIES: [u8; 16] = 0xA1DCAB8C_47A9CF11_8EE400C0_0C205365_u128.to_be_bytes();
 const FIRST_SHADER_RECORD: u64 = 0x2010;
 const SHADER_MAGIC: u32 = 0x102A_1100;
 
@@ -51,7 +50,7 @@ impl Kind {
             [b'A', b'H', b'S', b'X', ..] => Self::ShaderCache,
             [0, 0, 0, 0xC, 0, 0, _, _, 0, 0, 0, 0, 0, 0, 0, 0, ..] => Self::ShaderLibrary,
             _ if head.starts_with(norm::MAGIC) => Self::Archive,
-            _ if head.starts_with(&MOVIE) => Self::Movie,
+            _ if head.starts_with(&movie::MAGIC) => Self::Movie,
             _ if slz::Header::has_magic(head) => Self::Packed,
             _ => return None,
         })
@@ -132,7 +131,7 @@ fn object_at(file: &Data, offset: u64) -> Result<Option<Object>> {
     let measured = match kind {
         Kind::Archive => Archive::read(&rest).map(|archive| archive_size(&archive, rest.len())),
         Kind::Packed => slz::Header::parse(&head, rest.len()).map(|header| whole(header.payload.end)),
-        Kind::Movie => movie_size(&rest).map(whole),
+        Kind::Movie => movie::Properties::read(&rest).map(|movie| whole(movie.size)),
         Kind::ShaderCache => cache_size(&rest, &head).map(whole),
         Kind::ShaderLibrary => library_size(&rest, &head).map(whole),
         _ => head.be_u32_at(4).map(|size| whole(size.into())),
@@ -161,20 +160,6 @@ fn archive_size(archive: &Archive, available: u64) -> (u64, bool) {
         }
     }
     (size, is_cut)
-}
-
-fn movie_size(movie: &Data) -> Result<u64> {
-    let header: [u8; 30] = movie.array(0)?;
-    let mut offset = header.len() as u64;
-    for _ in 0..header.le_u32_at(24)?.min(256) {
-        let part: [u8; 24] = movie.array(offset)?;
-        if part.starts_with(&MOVIE_PROPERTIES) {
-            return movie.array(offset + 40).map(u64::from_le_bytes);
-        }
-        offset = offset.saturating_add(part.le_u64_at(16)?);
-        confirm(offset < header.le_u64_at(16)?)?;
-    }
-    Ok(0)
 }
 
 fn cache_size(cache: &Data, head: &[u8]) -> Result<u64> {

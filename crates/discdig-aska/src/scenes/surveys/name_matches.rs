@@ -8,8 +8,8 @@ use discdig_core::media::Table;
 use discdig_core::{Audit, Check, Media, Node, Result, Scope, Survey, Surveyed, View, row};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::assets::{NodeName, node_names};
 use crate::containers::norm::NORM;
-use crate::node_names::{self, NodeName};
 use crate::scenes::snc::tables::latin1;
 use crate::scenes::snc::{self, script_of};
 
@@ -62,7 +62,7 @@ impl Archive {
             });
         } else {
             let index = self.members.len() as u32;
-            self.names.extend(node_names::read(&member.content()?)?.into_iter().map(|name| (name, index)));
+            self.names.extend(node_names(member)?.into_iter().map(|name| (name, index)));
             self.members.push(member.name().to_owned());
         }
         Ok(())
