@@ -49,8 +49,9 @@ impl Bank {
             span(SpanKind::Content, "metrics", metrics.start, metrics.len()),
         ];
         let (mut messages, mut read) = (Vec::new(), 0);
-        let mut records = Cursor::at(&bytes, directory);
-        while directory != 0 {
+        // A bank that is only a font has no directory.
+        let mut next = (directory != 0).then(|| Cursor::at(&bytes, directory));
+        while let Some(records) = &mut next {
             let (id, place) = (records.be_u32()?, records.be_u32()? as usize);
             if (id, place) == (0, 0) {
                 spans.push(span(SpanKind::Structure, "directory", directory, RECORD * (messages.len() + 1)));
@@ -60,8 +61,8 @@ impl Bank {
             let mut codes = Cursor::at(&bytes, offset);
             let fault = std::iter::from_fn(|| Code::next(&mut codes).transpose()).find_map(Result::err);
             spans.push(span(SpanKind::Content, "message", offset, codes.position() - offset));
-            // Messages may share their text, but not without end. A fault may have searched all the rest.
-            read += if fault.is_some() { codes.rest().len() / 64 } else { 0 } + codes.position() - offset;
+            // Messages may share their text, but not without end.
+            read += codes.position() - offset;
             limits::within("the text of all the messages", read as u64, 16 * bytes.len() as u64 + (1 << 20))?;
             let (offset, fault) =
                 (offset.saturating_add(start as usize), fault.map(|fault| fault.shifted(start)));

@@ -4,6 +4,8 @@ use std::fmt;
 
 use discdig_core::{Cursor, Error, Result};
 
+const LONGEST_STRING: usize = 1024;
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Code<'a> {
     Glyph(u16),
@@ -25,7 +27,10 @@ impl<'a> Code<'a> {
             0x4001 | 0x4009 | 0x4018 => 1,
             0x400A => 2,
             0x4003 | 0x4007 | 0x4008 | 0x400C | 0x400E => 4,
-            0x4010 => 1 + memchr::memchr(0, text.rest()).unwrap_or(text.rest().len()),
+            0x4010 => {
+                let end = text.rest().iter().take(LONGEST_STRING).position(|&byte| byte == 0);
+                1 + end.ok_or_else(|| Error::damaged(offset, "the string of a control code has no end"))?
+            }
             0x4000..=0x4019 => 0,
             _ => return Err(Error::unsupported(format!("control code {code:04X} is not known")).at(offset)),
         };
