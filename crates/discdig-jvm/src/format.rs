@@ -10,7 +10,7 @@ use discdig_core::{
 use serde::Serialize;
 
 use crate::read::outline::POOL_OFFSET;
-use crate::{Access, Class, Code, MAGIC, Outline, Strings, listing, normalise};
+use crate::{Access, Class, Code, MAGIC, Outline, Strings, Style, family, listing, normalise};
 
 /// A Java class file.
 pub static CLASS: Format = Format {
@@ -18,7 +18,12 @@ pub static CLASS: Format = Format {
     name: "Java class file",
     evidence: Evidence::RealFiles("2,202 classes from a retail disc, each accepted by javap once normalised"),
     views: &[
-        View::new("bytecode", "a listing with constants resolved, labels and line numbers").by_default(),
+        View::new("source", "Java source, with the inner classes that lie beside it")
+            .by_default()
+            .replacing_extension(),
+        View::new("numbered", "the same, with each statement's line in the original source")
+            .replacing_extension(),
+        View::new("bytecode", "a listing with constants resolved, labels and line numbers"),
         View::new("class", "the class with standard text, as javap and a JVM need it").replacing_extension(),
     ],
     checks: &[&LENGTH, &CONSTANTS, &TEXT, &CODE],
@@ -157,15 +162,35 @@ impl Layer for ClassLayer {
         Ok(())
     }
 
+    /// An inner class is part of the source of its outer class.
+    fn offers(&self, node: &Node, view: &View) -> bool {
+        let is_inner = || {
+            node.name().contains('$')
+                && self.class().is_ok_and(|class| family::outermost(node, &class).name != class.name)
+        };
+        !matches!(view.name, "source" | "numbered") || node.is_given() || !is_inner()
+    }
+
     fn render(&self, node: &Node, view: &str) -> Result<Media> {
         let class = self.class()?;
         self.malformed_text(&class).for_each(|finding| node.report(finding));
-        if view == "class" {
-            let data = normalise(&self.data.read_all()?, self.strings)?.into();
-            return Ok(Media::File { extension: "class", data });
-        }
-        let text = listing::class(&class, |error| node.report(Finding::from_error(CLASS.id, &error)));
-        Ok(Text::new(Syntax::Listing, text).into())
+        Ok(match view {
+            "class" => Media::File {
+                extension: "class",
+                data: normalise(&self.data.read_all()?, self.strings)?.into(),
+            },
+            "bytecode" => {
+                let text = listing::class(&class, |error| node.report(Finding::from_error(CLASS.id, &error)));
+                Text::new(Syntax::Listing, text).into()
+            }
+            _ => {
+                let (class, style) = (
+                    family::outermost(node, &class),
+                    Style { is_numbered: view == "numbered", annotator: None },
+                );
+                family::library(node, &class).decompile(&class, style)?.report_on(node).into()
+            }
+        })
     }
 }
 

@@ -18,13 +18,17 @@
 //! # }
 //! ```
 
+mod decompile;
+mod family;
 mod format;
 mod listing;
 mod literal;
 mod read;
+mod skeleton;
 
 use discdig_core::Family;
 
+pub use decompile::{Annotator, Library, Source, Style};
 pub use format::{CLASS, ClassLayer};
 pub use read::access::Access;
 pub use read::class::{Class, Code, Field, Handler, InnerClass, Line, LocalVariable, Method, Version};
@@ -35,6 +39,7 @@ pub use read::instruction::{
 pub use read::outline::{MAGIC, Outline};
 pub use read::pool::{Constant, MemberRef, Pool};
 pub use read::strings::{Strings, normalise};
+pub use skeleton::Skeletons;
 
 /// The formats and surveys of this crate.
 pub static FAMILY: Family = Family { formats: &[&CLASS], surveys: &[] };

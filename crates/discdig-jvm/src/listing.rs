@@ -120,10 +120,7 @@ fn constant(pool: &Pool, index: u16) -> String {
         Ok(Constant::Int(value)) => write!(out, "{value}"),
         Ok(Constant::Long(value)) => write!(out, "{value}L"),
         Ok(Constant::Float(value)) => write!(out, "{value:?}f"),
-        Ok(Constant::Double(value)) => {
-            literal::decimal(&mut out, value);
-            Ok(())
-        }
+        Ok(Constant::Double(value)) => write!(out, "{value:?}"),
         Ok(Constant::String { text, utf8 }) => {
             match pool.unpaired(utf8) {
                 Some(units) => literal::string(&mut out, units.iter().copied()),

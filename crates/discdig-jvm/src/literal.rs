@@ -1,6 +1,6 @@
 //! Constants as Java spells them.
 
-use std::fmt::{Debug, Write};
+use std::fmt::Write;
 
 use discdig_core::text;
 
@@ -12,6 +12,17 @@ pub fn string(out: &mut String, units: impl IntoIterator<Item = u16>) {
         Err(half) => unicode_escape(out, half.unpaired_surrogate()),
     });
     out.push('"');
+}
+
+/// Writes a character literal.
+pub fn character(out: &mut String, unit: u16) {
+    out.push('\'');
+    match char::from_u32(unit.into()) {
+        Some('\0') => out.push_str("\\0"),
+        Some(character) => escaped(out, character, '\''),
+        None => unicode_escape(out, unit),
+    }
+    out.push('\'');
 }
 
 fn escaped(out: &mut String, character: char, quote: char) {
@@ -39,9 +50,4 @@ fn is_unseen(character: char) -> bool {
 
 fn unicode_escape(out: &mut String, unit: u16) {
     let _ = write!(out, "\\u{unit:04x}");
-}
-
-/// Writes the shortest decimal that gives exactly this `f32` or `f64`.
-pub fn decimal(out: &mut String, value: impl Debug) {
-    let _ = write!(out, "{value:?}");
 }

@@ -4,4 +4,5 @@ pub mod art;
 pub mod disc;
 pub mod events;
 pub mod sound;
+mod source;
 pub mod text;

@@ -28,14 +28,20 @@ pub fn rows(bench: &mut Bench) -> Result<()> {
     disc(bench, &repository, &corpus.join("xenosaga/toc-jp.tsv"))
 }
 
-fn classes(bench: &mut Bench, repository: &Path) -> Result<()> {
-    let (discdig, volumes, out) = (bench.discdig.clone(), bench.input("volumes"), bench.out());
-    fs::create_dir(&volumes)?;
+/// Makes the folder `volumes`, with the scene volumes of `repository` and nothing else.
+pub fn copy_volumes(repository: &Path, volumes: &Path) -> Result<()> {
+    fs::create_dir(volumes)?;
     for folder in SCENES {
         for volume in discdig::open(repository.join(folder))?.children()?.filter(|file| file.is("fl00")) {
             fs::write(volumes.join(volume.name()), volume.data()?.read_all()?)?;
         }
     }
+    Ok(())
+}
+
+fn classes(bench: &mut Bench, repository: &Path) -> Result<()> {
+    let (discdig, volumes, out) = (bench.discdig.clone(), bench.input("volumes"), bench.out());
+    copy_volumes(repository, &volumes)?;
     let lift =
         |out: &Path| {
             run![&discdig, "extract", "--deep", "--only", "class", &volumes, "-o", out.join("stored")]

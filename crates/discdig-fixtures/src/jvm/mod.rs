@@ -1,8 +1,10 @@
 //! Class files, written from a small assembly language.
 
 mod assemble;
+mod program;
 mod writer;
 
+pub use program::program;
 pub use writer::ClassWriter;
 
 use crate::Fixture;

@@ -149,6 +149,15 @@ pub struct InnerClass {
     pub access: Access,
 }
 
+impl InnerClass {
+    /// The class that it is a member of or, if it is declared in a method, the outermost around it. That
+    /// name is always shorter than its own, so following them comes to an end.
+    pub(crate) fn declarer(&self) -> Option<&str> {
+        let stated = self.outer.as_deref().filter(|outer| outer.len() < self.inner.len());
+        stated.or_else(|| self.inner.split_once('$').map(|(outermost, _)| outermost))
+    }
+}
+
 impl Code {
     /// Its instructions.
     pub fn instructions(&self) -> Result<Vec<Instruction>> {

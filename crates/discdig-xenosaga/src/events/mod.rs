@@ -28,5 +28,6 @@ pub static FAMILY: Family = Family {
         SurveyEntry::of::<manifest::Manifest>(),
         SurveyEntry::of::<class_map::ClassMap>(),
         SurveyEntry::of::<census::Census>(),
+        SurveyEntry::of::<crate::source::Api>(),
     ],
 };

@@ -57,8 +57,16 @@ pub struct Step {
 
 impl Action {
     fn of(call: &Call) -> Option<Self> {
-        let [first, second, third] = [0, 1, 2].map(|position| call.int(position));
-        Some(match (call.callee.name.as_str(), call.callee.descriptor.as_str()) {
+        Self::of_call(
+            &call.callee.name,
+            &call.callee.descriptor,
+            [0, 1, 2].map(|position| call.int(position)),
+        )
+    }
+
+    /// What a method of [`RUNTIME`] does with these constant arguments.
+    pub fn of_call(name: &str, descriptor: &str, [first, second, third]: [Option<i32>; 3]) -> Option<Self> {
+        Some(match (name, descriptor) {
             ("setFlags", "(III)V") => Self::Set { first_bit: first, bits: second, value: third },
             ("getFlags", "(II)I") => Self::Read { first_bit: first, bits: second },
             ("jumpEvent", "(I)V") => Self::JumpEvent { number: first },

@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use discdig_core::{
-    Audit, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Link, Node, Opening,
-    Result, Span, SpanKind, confirm,
+    Audit, Check, Child, Data, Error, Evidence, Facts, Finding, Format, Holds, Layer, Link, Media, Node,
+    Opening, Result, Span, SpanKind, View, confirm,
 };
 use discdig_jvm::{CLASS, Class, ClassLayer, Strings};
 use encoding_rs::EUC_JP;
@@ -18,6 +18,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::disc::folders;
+use crate::source;
 pub use stub::CLASS_STUB;
 use table::{ALIGNMENT, MAGIC, Table};
 pub use table::{Entry, EntryKind};
@@ -34,6 +35,7 @@ pub static FL00: Format = Format {
     name: "Xenosaga FL00 volume",
     holds: Holds::Anything,
     evidence: Evidence::RealFiles("478 scene volumes of the Japanese disc; several groups only on fixtures"),
+    views: source::VIEWS,
     checks: &[&SIZE_AGREES, &IS_PACKED, &NAMES_AGREE],
     sniff: |probe| probe.head.starts_with(MAGIC),
     open,
@@ -165,6 +167,15 @@ impl Layer for Volume {
         );
         spans.retain(|span| !span.range.is_empty() && span.range.end <= self.data.len());
         Ok(spans)
+    }
+
+    /// The default view stands for all the members, so a volume that has other files does not have it.
+    fn offers(&self, _: &Node, _: &View) -> bool {
+        self.count(EntryKind::Class) > 0 && self.count(EntryKind::File) == 0
+    }
+
+    fn render(&self, node: &Node, view: &str) -> Result<Media> {
+        source::render(node, self, view)
     }
 
     fn links(&self, node: &Node) -> Result<Vec<Link>> {
