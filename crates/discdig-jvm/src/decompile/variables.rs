@@ -212,7 +212,8 @@ fn reachable_from(flow: &Flow<'_>, start: BlockId) -> Vec<BlockId> {
     while let Some(id) = pending.pop() {
         if let Some(block) = flow.blocks.get(id).filter(|_| id >= start && seen.insert(id)) {
             pending.extend(&block.successors);
-            pending.extend(block.guards.iter().filter_map(|&guard| flow.guards[guard].entry()));
+            let inner = block.guards.iter().filter(|guard| !flow.blocks[start].guards.contains(guard));
+            pending.extend(inner.filter_map(|&guard| flow.guards[guard].entry()));
         }
     }
     seen.into_iter().collect()

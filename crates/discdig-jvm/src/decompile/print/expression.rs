@@ -227,7 +227,7 @@ impl<'a> Scribe<'a, '_> {
         let (exprs, ty) = (&self.body.exprs, self.body.exprs[id].ty);
         match exprs[id].expr {
             Expr::Int(value) => self.integer(value, INT),
-            Expr::Long(value) => drop(write!(self.printer.out, "{value}L")),
+            Expr::Long(value) => self.printer.out.extend([itoa::Buffer::new().format(value), "L"]),
             Expr::Float(value) => self.decimal(value, value.into(), "java/lang/Float", "f"),
             Expr::Double(value) => self.decimal(value, value, "java/lang/Double", ""),
             Expr::String(_, Some(units)) => literal::string(&mut self.printer.out, units.iter().copied()),
@@ -325,7 +325,7 @@ impl<'a> Scribe<'a, '_> {
         match node.expr {
             _ if left == BOOLEAN => self.boolean(id, true, needed),
             Expr::Int(mask @ (10.. | ..-9)) if is_logical(operator) => {
-                drop(write!(self.printer.out, "{mask:#X}"))
+                self.printer.put(&format!("{mask:#X}"))
             }
             Expr::Concat(ref parts) if parts.len() == 1 && left == STRING => self.part(parts[0], needed),
             _ => self.promoted(id, node.ty == left, needed),

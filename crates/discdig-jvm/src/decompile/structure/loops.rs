@@ -120,7 +120,7 @@ impl<'a> Builder<'a, '_> {
             let is_tested =
                 matches!(counter, Expr::Local(_)) && self.exprs.contains(condition, |expr| expr == counter);
             let is_in_header = line.is_some() && own_line <= line && !is_one_line;
-            if !is_in_header && !(is_tested && update.is_empty()) {
+            if !(is_in_header || is_tested && update.is_empty()) {
                 break;
             }
             update.insert(0, id);
