@@ -8,6 +8,7 @@ use crate::sound::track::{Channels, Track};
 
 const HEADER: usize = 40;
 const ADPCM: u32 = 0x10;
+const HIGHEST_RATE: u32 = 192_000;
 const LARGEST_BLOCK: usize = 64 << 10;
 
 pub static FRAMES_VALID: Check =
@@ -36,7 +37,8 @@ impl Soundtrack {
         let [codec, rate, channels, block, declared] = [8, 12, 16, 20, 36].map(|at| header.le_u32_at(at));
         let (codec, rate, channels, block) = (codec?, rate?, channels?, block? as usize);
         let is_usual = (FRAME..=LARGEST_BLOCK).contains(&block) && block.is_multiple_of(FRAME);
-        if codec != ADPCM || !(1..=2).contains(&channels) || rate == 0 || !is_usual {
+        if codec != ADPCM || !(1..=2).contains(&channels) || !(1..=HIGHEST_RATE).contains(&rate) || !is_usual
+        {
             return Err(Error::unsupported(format!(
                 "the sound is of kind {codec:#x}, with {channels} channels at {rate} Hz in blocks of {block} \
                  bytes; only mono and stereo ADPCM is read"
