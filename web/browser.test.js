@@ -167,6 +167,8 @@ visit("a jump in a listing leads to its label", "node/samples/aska.iso/ud1.bin/0
   const label = await jump.textContent();
   await jump.click();
   assert.match((await page.locator(".code :target").textContent()) ?? "", new RegExp(`${label}:$`));
+  await page.locator("#L3 i").click();
+  assert.equal(new URL(page.url()).hash, "#L3");
 });
 
 visit("a jump is followed from a scene, and in the story graph", "node/samples/xenosaga.iso/chain1/scene/SCE01002.evt", async (page) => {

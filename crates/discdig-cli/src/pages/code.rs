@@ -121,7 +121,7 @@ impl<'a> Code<'a> {
             .code.scroll tabindex="0" { @for (index, line) in lines {
                 @let line = safe(line);
                 div id={ (prefix) "L" (index + 1) } lang=[super::language(&line)] {
-                    a.line href=(href(index)) tabindex="-1" { (index + 1) }
+                    i { (index + 1) }
                     @if self.syntax == Syntax::Plain { (line) } @else { (self.line(&line, index, &href, links)) }
                 }
             } }

@@ -21,6 +21,7 @@ pub const STYLE: &str = include_str!("assets/style.css");
 /// One classic script, since a browser loads no modules from the file system.
 pub const SCRIPT: &str = concat!(
     include_str!("assets/keys.js"),
+    include_str!("assets/lines.js"),
     include_str!("assets/zoom.js"),
     include_str!("assets/sector-map.js"),
 );

@@ -73,8 +73,11 @@ impl<'a> Names<'a> {
             let mut relatives = HashMap::new();
             for holder in node.parent().into_iter().chain([node]).filter(|_| !node.holds_files()) {
                 for entry in holder.entries().unwrap_or_default() {
+                    let (name, address) = (stem(entry.name.as_str()), holder.address_of(entry.name.as_str()));
+                    // Source calls the inner class `Outer$Inner` by its last name.
                     relatives
-                        .insert(stem(entry.name.as_str()).to_owned(), holder.address_of(entry.name.as_str()));
+                        .extend(name.rsplit_once('$').map(|(_, inner)| (inner.to_owned(), address.clone())));
+                    relatives.insert(name.to_owned(), address);
                 }
             }
             relatives.retain(|_, address| address != node.address());

@@ -110,6 +110,12 @@ pub fn report(scope: &Scope, assets: Assets, output: &Output) -> Result<Report> 
     let notes = notes::write(&records, &shown, &name, output)?;
     // The map, the facts and the surveys' views have had their say since the verdict was drawn up.
     verdict.findings = scope.findings();
+    // One on the image around the root has that image's whole address.
+    for finding in &mut verdict.findings {
+        if let Some(outer) = root.ancestors().find(|outer| outer.address() == finding.path) {
+            finding.path = outer.name().to_owned();
+        }
+    }
     Ok(Report {
         name,
         info,
