@@ -3,14 +3,18 @@
 use discdig_core::{Child, Node, Result};
 use memchr::memmem;
 
-use super::{lex, xtx};
-
 /// No file of the disc that holds a sheet is larger.
 const LARGEST_HOST: u64 = 16 << 20;
 const ALIGNMENT: usize = 16;
 const CONTAINERS: [&str; 4] = ["xenosaga", "scene-archive", "battle-bundle", "arx"];
 
-pub fn carve(node: &Node) -> Result<Vec<Child>> {
+/// What begins with `magic` and has a length by `measure`, named by its offset and `extension`.
+pub fn carve(
+    node: &Node,
+    magic: &[u8],
+    extension: &str,
+    measure: fn(&[u8]) -> Option<usize>,
+) -> Result<Vec<Child>> {
     // The files of other discs are spared the search.
     let is_ours = |node: &Node| CONTAINERS.iter().any(|id| node.is(id));
     let data = node.content()?;
@@ -18,25 +22,13 @@ pub fn carve(node: &Node) -> Result<Vec<Child>> {
         return Ok(Vec::new());
     }
     let bytes = data.read_all()?;
-    let starts = [lex::MAGIC, xtx::MAGIC].map(|magic| memmem::find_iter(&bytes, magic));
-    let mut starts: Vec<_> =
-        starts.into_iter().flatten().filter(|&at| at > 0 && at % ALIGNMENT == 0).collect();
-    starts.sort_unstable();
-    let (mut children, mut end) = (Vec::new(), 0);
-    for (index, &start) in starts.iter().enumerate() {
-        if start < end {
-            continue;
-        }
-        // A model is measured no further than the next mark, so that false ones cannot make the search slow.
-        let model = &bytes[start..starts.get(index + 1).copied().unwrap_or(bytes.len())];
-        let found = lex::measure(model).map(|len| (len, "lex"));
-        if let Some((len, extension)) = found.or_else(|| Some((xtx::measure(&bytes[start..])?, "xtx"))) {
-            children.push(Child::file(
-                format!("{start:08X}.{extension}"),
-                data.clamped(start as u64, len as u64),
-            ));
-            end = start + len;
-        }
-    }
-    Ok(children)
+    let starts: Vec<_> =
+        memmem::find_iter(&bytes, magic).filter(|&at| at > 0 && at % ALIGNMENT == 0).collect();
+    // Each is measured no further than the next mark, so that false ones cannot make the search slow.
+    let limits = starts.iter().copied().skip(1).chain([bytes.len()]);
+    let child = |(&start, limit): (&usize, usize)| {
+        let len = measure(&bytes[start..limit])?;
+        Some(Child::file(format!("{start:08X}.{extension}"), data.clamped(start as u64, len as u64)))
+    };
+    Ok(starts.iter().zip(limits).filter_map(child).collect())
 }

@@ -12,9 +12,10 @@ use discdig_core::{
 };
 use serde::Serialize;
 
+use super::carve;
 use super::material::{self, Material};
 
-pub const MAGIC: &[u8] = b"lex\0";
+const MAGIC: &[u8] = b"lex\0";
 const HEADER: usize = 0xB0;
 const BLOCK_HEADER: usize = 0x190;
 /// Where a block's header has TEX0, TEX1 and CLAMP: for its texture, and for what it reflects.
@@ -35,6 +36,7 @@ pub static LEX: Format = Format {
     checks: &[&STREAMS_LAND],
     sniff: |probe| Header::read(probe.head).is_some(),
     open,
+    carve: Some(|node| carve::carve(node, MAGIC, "lex", measure)),
     ..Format::BASE
 };
 
@@ -87,7 +89,7 @@ impl Header {
 }
 
 /// The length of the model at the start of `bytes`, if there is a whole one.
-pub fn measure(bytes: &[u8]) -> Option<usize> {
+fn measure(bytes: &[u8]) -> Option<usize> {
     let end = Header::read(bytes)?.block_ranges(bytes).ok()?.last()?.end;
     Some(if bytes[end..].starts_with(TRAILER) { end + TRAILER.len() } else { end })
 }

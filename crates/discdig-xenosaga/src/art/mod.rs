@@ -13,4 +13,4 @@ mod xtx;
 use discdig_core::Family;
 
 /// The formats and surveys of this module.
-pub static FAMILY: Family = Family { formats: &[&xtx::XTX, &lex::LEX, &font::FONT], surveys: &[] };
+pub static FAMILY: Family = Family { formats: &[&lex::LEX, &xtx::XTX, &font::FONT], surveys: &[] };

@@ -58,10 +58,9 @@ pub fn models(sheet: &Node) -> Result<Vec<Node>> {
     }
     let Some(parent) = sheet.parent() else { return Ok(Vec::new()) };
     let body = if is_nameless(sheet.name()) {
-        let entries = parent.entries()?;
-        let position = entries.iter().position(|entry| entry.name.as_str() == sheet.name());
-        let before = position.and_then(|position| entries.get(position.checked_sub(1)?));
-        let body = before.map_or(Ok(None), |entry| parent.child(entry.name.as_str()))?;
+        let names = parent.entries()?.iter().map(|entry| entry.name.as_str());
+        let before = names.filter(|&name| name < sheet.name()).max();
+        let body = before.map_or(Ok(None), |name| parent.child(name))?;
         body.and_then(|body| Some((model_name(&body)?, body)))
     } else if let Some(name) = stem(sheet.name(), ".xtx") {
         model_named(parent, &name)?.map(|body| (name, body))

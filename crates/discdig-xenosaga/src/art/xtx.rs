@@ -13,7 +13,7 @@ use super::memory::{self, BLOCK_WORDS, BLOCKS, Depth, Memory, WIDEST};
 use super::sheet::Sheet;
 use super::{carve, guess, pairing};
 
-pub const MAGIC: &[u8] = b"XTX\0";
+const MAGIC: &[u8] = b"XTX\0";
 const TABLE: usize = 0x10;
 const ENTRY: usize = 20;
 const PACKET_HEADER: usize = 32;
@@ -52,7 +52,7 @@ pub static XTX: Format = Format {
         probe.head.starts_with(MAGIC) && probe.head.le_u32_at(12).is_ok_and(|at| at as usize == TABLE)
     },
     open,
-    carve: Some(carve::carve),
+    carve: Some(|node| carve::carve(node, MAGIC, "xtx", measure)),
     ..Format::BASE
 };
 
@@ -119,7 +119,7 @@ fn read_uploads(head: &[u8]) -> Result<Vec<Upload>> {
 }
 
 /// The length of the sheet at the start of `bytes`, if there is a whole one.
-pub fn measure(bytes: &[u8]) -> Option<usize> {
+fn measure(bytes: &[u8]) -> Option<usize> {
     let end = read_uploads(bytes).ok()?.iter().map(Upload::end).max()?;
     (bytes.starts_with(MAGIC) && end == u64::from(bytes.le_u32_at(4).ok()?) && end <= bytes.len() as u64)
         .then_some(end as usize)
