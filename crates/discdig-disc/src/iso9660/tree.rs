@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use discdig_core::{Claim, Error, Finding, Opening, Owner, Result, Severity, limits};
+use discdig_core::{Claim, Error, ErrorKind, Finding, Opening, Owner, Result, Severity, limits};
 
 use super::descriptor::{Descriptors, Root};
 use super::entry::{Entry, Kind, cut_off};
@@ -262,7 +262,11 @@ impl<'a> Reader<'a> {
 
     fn report_damage(&self, offset: u64, loss: &str, error: &Error) {
         let message = format!("{loss}: {}", error.kind());
-        self.report("", Finding::damage("iso9660.directory", message).at(offset));
+        let finding = match error.kind() {
+            ErrorKind::Limit { .. } => Finding::unsupported("iso9660.limit", message),
+            _ => Finding::damage("iso9660.directory", message),
+        };
+        self.report("", finding.at(offset));
     }
 
     fn report(&self, path: &str, mut finding: Finding) {
