@@ -3,13 +3,13 @@
 //! `DISCDIG_MUTATIONS` sets how many copies of each fixture are tried.
 
 mod common;
+mod every_job;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use common::{open_fixture, render_every_view};
-use discdig::jobs::{self, Inventory};
-use discdig::{Purpose, Scope};
+use common::open_fixture;
 use discdig_fixtures::Fixture;
+use every_job::run_every_job;
 use rayon::prelude::*;
 
 const EXTREMES: [u32; 8] = [0, 1, 0x7F, 0xFFFF, 0x10000, 0x7FFF_FFFF, 0x8000_0000, u32::MAX];
@@ -43,15 +43,6 @@ fn mutate(fixture: &Fixture, seed: u64) -> Fixture {
         }
     }
     fixture
-}
-
-fn run_every_job(scope: &Scope) {
-    let _ = jobs::examine(scope, Purpose::Report, &Inventory(scope), Inventory::START);
-    if let Ok(map) = jobs::map(&scope.roots()[0]) {
-        assert_eq!(map.owners.owners.values().sum::<u64>(), map.owners.sectors);
-    }
-    let _ = jobs::grep::grep(scope, &jobs::grep::Needle::text("a", false).unwrap());
-    render_every_view(scope);
 }
 
 #[test]
