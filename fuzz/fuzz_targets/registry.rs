@@ -1,0 +1,3 @@
+#![no_main]
+
+discdig_fuzz::fuzz!(REGISTRY);
