@@ -12,7 +12,7 @@ pub fn tidy<'a>(body: &mut Vec<Stmt>, exprs: &mut Exprs<'a>, variables: usize) -
             mentions[var] += 1;
         }
     }
-    Tidier { exprs, mentions, breaks: Vec::new() }.sequence(body)?;
+    Tidier { exprs, mentions, breaks: Vec::new(), cleanups: 0 }.sequence(body)?;
     drop_last_return(body);
     Ok(())
 }
@@ -36,6 +36,8 @@ struct Tidier<'a, 'm> {
     mentions: Vec<usize>,
     /// The `break`s that have been met and whose statements are still open.
     breaks: Vec<Option<Label>>,
+    /// How many of the open statements have a `finally` or a lock.
+    cleanups: usize,
 }
 
 impl<'a> Tidier<'a, '_> {
@@ -56,9 +58,12 @@ impl<'a> Tidier<'a, '_> {
     fn statement(&mut self, form: &mut Form) -> Outcome<bool> {
         let outer_breaks = self.breaks.len();
         let mut ends = Vec::new();
+        let has_cleanup = matches!(form, Form::Try(_, _, Some(_)) | Form::Synchronized(..));
+        self.cleanups += usize::from(has_cleanup);
         for body in form.bodies() {
             ends.push(self.sequence(body)?);
         }
+        self.cleanups -= usize::from(has_cleanup);
         let mut is_broken = |label: Label, takes_plain: bool| {
             let is_own = |other: &mut Option<Label>| other.map_or(takes_plain, |other| other == label);
             self.breaks.extract_if(outer_breaks.., is_own).count() > 0
@@ -94,7 +99,7 @@ impl<'a> Tidier<'a, '_> {
                 }
             }
             // The variable in which a result waited for a cleanup.
-            Form::Return(Some(result)) => {
+            Form::Return(Some(result)) if self.cleanups > 0 => {
                 if let Some(&Stmt { form: Form::Expr(before), line }) = body.last()
                     && let Expr::Assign(target, None, value) = self.exprs[before].expr
                     && let Expr::Local(var) = self.exprs[target].expr

@@ -16,7 +16,9 @@ struct Evidence<'a> {
     /// The type that takes all that is stored, leaving constants aside.
     stored: Option<Type<'a>>,
     /// Classes with no common ancestor in sight are stored.
-    is_mixed: bool,
+    is_unrelated: bool,
+    /// More than one type is stored.
+    is_varied: bool,
     /// The least and the greatest constant that is stored.
     constants: Option<(i32, i32)>,
     /// The narrowest type that it is used as.
@@ -61,6 +63,7 @@ pub fn infer<'a>(
             variables.iter_mut().zip(inference.evidence).filter(|(variable, _)| is_open(variable))
         {
             let ty = if variable.ty.is_reference() { evidence.reference() } else { evidence.integer() };
+            variable.is_mixed = evidence.is_varied && ty.is_reference();
             has_changed |= std::mem::replace(&mut variable.ty, ty) != ty;
         }
         if !has_changed {
@@ -77,7 +80,7 @@ pub fn infer<'a>(
 impl<'a> Evidence<'a> {
     fn reference(self) -> Type<'a> {
         match self.stored {
-            Some(stored) if !self.is_mixed => stored,
+            Some(stored) if !self.is_unrelated => stored,
             _ => self.wanted.or(self.stored).unwrap_or(NULL),
         }
     }
@@ -155,7 +158,7 @@ impl<'a> Inference<'a, '_> {
         for (one, other) in [(a, b), (b, a)] {
             match self.exprs[other].expr {
                 _ if self.exprs[other].ty == BOOLEAN => self.want(one, BOOLEAN),
-                Expr::Local(_) | Expr::Conditional(..) | Expr::Binary(..) => {}
+                Expr::Local(_) | Expr::Conditional(..) | Expr::Binary(..) | Expr::Int(0 | 1) => {}
                 _ => self.count(one),
             }
         }
@@ -199,7 +202,8 @@ impl<'a> Inference<'a, '_> {
             _ if ty == NULL => {}
             _ => {
                 let common = evidence.stored.map_or(Some(ty), |old| common(self.library, old, ty));
-                evidence.is_mixed |= common.is_none();
+                evidence.is_varied |= evidence.stored.is_some_and(|old| old != ty);
+                evidence.is_unrelated |= common.is_none();
                 evidence.stored = common.or(Some(OBJECT));
             }
         }
@@ -210,7 +214,7 @@ pub fn is_logical(operator: Arithmetic) -> bool {
     matches!(operator, Arithmetic::And | Arithmetic::Or | Arithmetic::Xor)
 }
 
-fn extends(library: &Library, narrow: Type<'_>, wide: Type<'_>) -> bool {
+pub fn extends(library: &Library, narrow: Type<'_>, wide: Type<'_>) -> bool {
     narrow
         .class()
         .zip(wide.class())

@@ -17,6 +17,8 @@ pub struct Variable<'a> {
     pub is_typed: bool,
     /// Its name in the original source, if the class file has that.
     pub name: Option<&'a str>,
+    /// Whether it holds objects of several classes, so that its type is a guess at what they share.
+    pub is_mixed: bool,
 }
 
 pub struct Variables<'a> {
@@ -77,7 +79,7 @@ impl<'a> Variables<'a> {
         for &ty in parameters {
             parameter_in.insert(first_local, all.len());
             let name = named(first_local as u16, 0).map(|row| &*row.name);
-            all.push(Variable { ty, is_typed: true, name });
+            all.push(Variable { ty, is_typed: true, name, is_mixed: false });
             first_local += ty.slots();
         }
         let mut webs = connect(flow, first_local)?;
@@ -121,7 +123,7 @@ impl<'a> Variables<'a> {
                 continue;
             }
             let var = *of_web.entry(webs.root(index)).or_insert_with(|| {
-                all.push(Variable { ty: Type::of_kind(kind), is_typed: false, name: None });
+                all.push(Variable { ty: Type::of_kind(kind), is_typed: false, name: None, is_mixed: false });
                 all.len() - 1
             });
             if let Some(&Some((ty, name))) = row_of.get(index) {
@@ -131,6 +133,7 @@ impl<'a> Variables<'a> {
                     ty: if is_typed { ty } else { Type::of_kind(kind) },
                     is_typed,
                     name: Some(name),
+                    is_mixed: false,
                 };
             }
             of_instruction[index] = Some(var);

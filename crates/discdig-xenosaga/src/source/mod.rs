@@ -39,9 +39,10 @@ pub fn render(node: &Node, volume: &Volume, view: &str) -> Result<Media> {
     Ok(parts.collect::<Result<Vec<_>>>()?.into())
 }
 
-/// The file of this name beside `node`, or in a folder above it on the same disc.
+/// The file of this name beside `node`, in a folder above it, or in the first chain of its disc or dump.
 fn nearest(node: &Node, name: &str) -> Option<Node> {
-    node.ancestors().find_map(|folder| folder.child(name).ok()?)
+    node.ancestors()
+        .find_map(|folder| folder.find(name).or_else(|_| folder.find(&format!("chain0/{name}"))).ok())
 }
 
 /// The name of the flag that a call sets or reads, or the scene that it leads to.

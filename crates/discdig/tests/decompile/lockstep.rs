@@ -6,16 +6,17 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use discdig_jvm::{
-    Access, Arithmetic, Class, Comparison, Constant, Dispatch, Instruction, Kind, Method, Op, Shuffle, Test,
+    Access, Arithmetic, Base, Class, Comparison, Constant, Dispatch, Instruction, Kind, Method, Op, Shuffle,
+    Signature, Test,
 };
 
-/// A value, as a hash of how it was made. A long or a double is two of them.
+/// A value, as a hash of how it was made. A long or a double is two of them. It is odd if it may be a boolean.
 type Symbol = u64;
 
 fn symbol(of: impl Hash) -> Symbol {
     let mut hasher = DefaultHasher::new();
     of.hash(&mut hasher);
-    hasher.finish()
+    hasher.finish() & !1
 }
 
 /// Something that a method does, and where it can go next.
@@ -23,9 +24,12 @@ fn symbol(of: impl Hash) -> Symbol {
 struct Event {
     what: String,
     operands: Vec<Symbol>,
-    /// Offsets; none for the next instruction.
-    next: Option<Vec<u16>>,
+    /// `None` for the next instruction.
+    next: Option<Vec<Arm>>,
 }
+
+/// An offset, and a value that is pushed on the way there.
+type Arm = (u16, Option<Symbol>);
 
 #[derive(Clone)]
 struct Machine<'a> {
@@ -41,7 +45,7 @@ struct Machine<'a> {
     new_arrays: Vec<Symbol>,
 }
 
-/// The first difference between the methods of two classes, if there is one. Adds to the count of `methods`.
+/// How the methods of two classes differ, if they do. Adds to the count of `methods`.
 pub fn difference(original: &Class, copy: &Class, methods: &mut usize) -> Option<String> {
     let fields = |class: &Class| {
         let shown = class.fields.iter().filter(|field| !field.access.has(Access::SYNTHETIC));
@@ -55,7 +59,7 @@ pub fn difference(original: &Class, copy: &Class, methods: &mut usize) -> Option
     {
         return Some(format!("{}: the declarations differ", original.name));
     }
-    original.methods.iter().find_map(|method| {
+    let differences = original.methods.iter().filter_map(|method| {
         *methods += 1;
         let twin = copy
             .methods
@@ -64,7 +68,8 @@ pub fn difference(original: &Class, copy: &Class, methods: &mut usize) -> Option
         let outcome =
             twin.map_or(Err("it is missing".to_owned()), |twin| compare((original, method), (copy, twin)));
         outcome.err().map(|why| format!("{}.{}: {why}", original.name, method.name))
-    })
+    });
+    differences.reduce(|all, one| all + "\n" + &one)
 }
 
 fn compare(a: (&Class, &Method), b: (&Class, &Method)) -> Result<(), String> {
@@ -73,7 +78,7 @@ fn compare(a: (&Class, &Method), b: (&Class, &Method)) -> Result<(), String> {
     if codes.iter().any(Vec::is_empty) {
         return if codes[0] == codes[1] { Ok(()) } else { Err("only one has code".into()) };
     }
-    let mut pending = vec![[Machine::new(a.0, &codes[0]), Machine::new(b.0, &codes[1])]];
+    let mut pending = vec![[Machine::new(a, &codes[0]), Machine::new(b, &codes[1])]];
     let mut seen = HashSet::new();
     while let Some([mut a, mut b]) = pending.pop() {
         let (x, y) = (a.run(), b.run());
@@ -84,7 +89,7 @@ fn compare(a: (&Class, &Method), b: (&Class, &Method)) -> Result<(), String> {
         if seen.insert((a.position, b.position, a.stack.len().min(1) * usize::from(a.entered))) {
             match x.next.zip(y.next) {
                 None => pending.push([a, b]),
-                Some((xs, ys)) => pending.extend(xs.into_iter().zip(ys).map(|(x, y)| [a.at(x), b.at(y)])),
+                Some((xs, ys)) => pending.extend(xs.into_iter().zip(ys).map(|(x, y)| [a.down(x), b.down(y)])),
             }
         }
     }
@@ -99,14 +104,19 @@ fn spelled(constant: Constant<'_>) -> String {
 }
 
 impl<'a> Machine<'a> {
-    fn new(class: &'a Class, code: &'a [Instruction]) -> Self {
+    fn new((class, method): (&'a Class, &Method), code: &'a [Instruction]) -> Self {
+        let (mut locals, mut slot) = (HashMap::new(), u16::from(!method.access.has(Access::STATIC)));
+        for ty in Signature::parse(&method.descriptor).expect("a descriptor").parameters() {
+            locals.insert(slot, symbol(slot) | Symbol::from(ty.base == Base::Boolean));
+            slot += ty.slots() as u16;
+        }
         Self {
             class,
             code,
             position: 0,
             entered: 0,
             stack: Vec::new(),
-            locals: HashMap::new(),
+            locals,
             order: None,
             new_arrays: Vec::new(),
         }
@@ -118,6 +128,12 @@ impl<'a> Machine<'a> {
             entered: offset,
             ..self.clone()
         }
+    }
+
+    fn down(&self, (offset, value): Arm) -> Self {
+        let mut machine = self.at(offset);
+        machine.stack.extend(value);
+        machine
     }
 
     /// Runs to the next event.
@@ -132,12 +148,11 @@ impl<'a> Machine<'a> {
         let (pops, pushes) = op.effect(pool).expect("a sound instruction");
         let mut operands = self.stack.split_off(self.stack.len() - pops);
         let constant = |constant| symbol((spelled(constant), Vec::<Symbol>::new()));
-        let zeros = [
-            constant(Constant::Int(0)),
-            constant(Constant::Float(0.0)),
-            symbol(("Null", Vec::<Symbol>::new())),
-        ];
-        let (mut next, mut is_event) = (None, true);
+        let [zero, one] = [0, 1].map(|value| constant(Constant::Int(value)) | 1);
+        let lands = |target| self.at(target).skip_gotos();
+        let zeros = [zero, constant(Constant::Float(0.0)), symbol(("Null", Vec::<Symbol>::new()))];
+        let (mut next, mut is_event, mut is_boolean) =
+            (None, true, matches!(op, Op::Int(0 | 1) | Op::ArrayLoad(Kind::Byte)));
         let what = match *op {
             Op::Goto(target) => {
                 *self = self.at(target);
@@ -159,14 +174,29 @@ impl<'a> Machine<'a> {
             Op::Store(_, slot) => return Some(self.store(slot, operands[0])),
             Op::Increment(slot, amount) => {
                 let old = self.locals.get(&slot).copied().unwrap_or(slot.into());
-                return Some(self.store(slot, old.wrapping_add(step(amount.into()))));
+                return Some(self.store(slot, old.wrapping_add(step(amount.into())) & !1));
             }
             // `x += -1`, `x -= 1` and `iinc` are all one.
             Op::Arithmetic(Kind::Int, operator @ (Arithmetic::Add | Arithmetic::Sub))
                 if let Some(Constant::Int(amount)) = self.code[self.position - 2].op.constant(pool) =>
             {
                 let amount = if operator == Arithmetic::Add { amount } else { amount.wrapping_neg() };
-                self.stack.push(operands[0].wrapping_add(step(amount)));
+                self.stack.push(operands[0].wrapping_add(step(amount)) & !1);
+                return None;
+            }
+            // Old javac's `!x`, for which ecj branches.
+            Op::Arithmetic(Kind::Int, Arithmetic::Xor) if operands[1] == one && operands[0] & 1 == 1 => {
+                let offset = self.code[self.position].offset;
+                let next = Some(vec![(offset, Some(one)), (offset, Some(zero))]);
+                return Some(Event { what: "if Eq 0".into(), operands: vec![operands[0], zero], next });
+            }
+            // ecj drops a test that leads to the same place whatever its outcome.
+            Op::If(_, _, target) if lands(target) == lands(self.code[self.position].offset) => {
+                self.order = None;
+                return None;
+            }
+            Op::Switch(ref table) if table.cases.iter().all(|case| lands(case.1) == lands(table.default)) => {
+                *self = self.at(table.default);
                 return None;
             }
             Op::Compare(_, nan) => {
@@ -185,14 +215,25 @@ impl<'a> Machine<'a> {
                 let mut targets = vec![target, self.code[self.position].offset];
                 let plain = comparison.min(comparison.opposite());
                 targets.rotate_left((plain != comparison).into());
-                next = Some(targets);
+                // ecj makes `x != false` of `x == true`.
+                if plain == Comparison::Eq && operands[1] == one && operands[0] & 1 == 1 {
+                    operands[1] = zero;
+                    targets.reverse();
+                }
+                next = Some(targets.into_iter().map(|target| (target, None)).collect());
                 format!("if {plain:?} {}", if plain == Comparison::Eq { 0 } else { nan })
             }
             Op::Switch(ref table) => {
-                let lands = |target| self.at(target).skip_gotos();
                 let cases: Vec<_> =
                     table.cases.iter().filter(|case| lands(case.1) != lands(table.default)).collect();
-                next = Some(cases.iter().map(|case| case.1).chain([table.default]).collect());
+                next = Some(
+                    cases
+                        .iter()
+                        .map(|case| case.1)
+                        .chain([table.default])
+                        .map(|target| (target, None))
+                        .collect(),
+                );
                 format!("switch {:?}", Vec::from_iter(cases.iter().map(|case| case.0)))
             }
             Op::Return(_) | Op::Throw => {
@@ -208,10 +249,12 @@ impl<'a> Machine<'a> {
                 let field = pool.member(index).expect("a field");
                 // Compilers differ on when an inner class stores its outer object.
                 is_event = !field.name.starts_with("this$");
+                is_boolean = field.descriptor == "Z";
                 format!("field {pops} {field:?}")
             }
             Op::Invoke(dispatch, index) => {
                 let method = pool.member(index).expect("a method");
+                is_boolean = method.descriptor.ends_with(")Z");
                 format!("call {} {method:?}", dispatch == Dispatch::Special)
             }
             _ => {
@@ -227,7 +270,7 @@ impl<'a> Machine<'a> {
                 }
             }
         };
-        let result = symbol((&what, &operands));
+        let result = symbol((&what, &operands)) | Symbol::from(is_boolean);
         self.new_arrays.extend(matches!(op, Op::NewArray(_) | Op::NewObjectArray(_)).then_some(result));
         self.stack.extend(vec![result; pushes]);
         is_event.then_some(Event { what, operands, next })
@@ -237,20 +280,24 @@ impl<'a> Machine<'a> {
     fn store(&mut self, slot: u16, value: Symbol) -> Event {
         let count = self.locals.entry(u16::MAX).or_default();
         *count += 1;
-        let stored = symbol((value, *count));
+        let stored = symbol((value, *count)) | value & 1;
         self.locals.insert(slot, stored);
         Event { what: "store".into(), operands: vec![value], next: None }
     }
 
     fn skip_gotos(mut self) -> usize {
         for _ in 0..self.code.len() {
-            let Op::Goto(target) = self.code[self.position].op else { break };
-            self = self.at(target);
+            match self.code[self.position].op {
+                Op::Goto(target) => self = self.at(target),
+                // One bare `return` is as good as another.
+                Op::Return(None) => return usize::MAX,
+                _ => break,
+            }
         }
         self.position
     }
 }
 
 fn step(amount: i32) -> Symbol {
-    i64::from(amount).cast_unsigned().wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    i64::from(amount).cast_unsigned().wrapping_mul(0x9E37_79B9_7F4A_7C16)
 }

@@ -263,7 +263,7 @@ impl<'a> Lifter<'a, '_> {
     }
 
     fn new_variable(&mut self, ty: Type<'a>) -> Var {
-        self.variables.all.push(Variable { ty, is_typed: false, name: None });
+        self.variables.all.push(Variable { ty, is_typed: false, name: None, is_mixed: false });
         self.variables.all.len() - 1
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::locals::Scribe;
 use super::{INDENT, WIDTH};
 use crate::decompile::expr::{BOOLEAN, Expr, INT, Id, NULL, OBJECT, STRING};
-use crate::decompile::types::{is_boolean_like, is_logical};
+use crate::decompile::types::{extends, is_boolean_like, is_logical};
 use crate::{Arithmetic, Base, Comparison, Kind, Type, literal};
 
 /// How tightly an operator binds.
@@ -72,7 +72,7 @@ impl<'a> Scribe<'a, '_> {
             Expr::Conditional(condition, a, b) if node.ty == OBJECT => {
                 self.conditional(condition, [a, b], ty, needed)
             }
-            _ if ty.is_reference() && node.ty == OBJECT && ty != OBJECT => self.cast(id, ty, needed),
+            _ if self.needs_downcast(id, ty) => self.cast(id, ty, needed),
             _ if !ty.is_reference() && !node.ty.widens_to(ty) && (node.ty, ty) != (BOOLEAN, INT) => {
                 self.cast(id, ty, needed)
             }
@@ -89,6 +89,16 @@ impl<'a> Scribe<'a, '_> {
             _ if node.ty == ty || (node.ty, ty) == (BOOLEAN, INT) => self.number(id, needed),
             _ => self.cast(id, ty, needed),
         }
+    }
+
+    /// Whether the code treats `id` as a `ty` and the source could not tell that it is one.
+    pub fn needs_downcast(&self, id: Id, ty: Type<'a>) -> bool {
+        let node = &self.body.exprs[id];
+        let is_guess = matches!(node.expr, Expr::Local(var) if self.body.variables[var].is_mixed);
+        ty.is_reference()
+            && ty != OBJECT
+            && ty != node.ty
+            && (node.ty == OBJECT || is_guess && !extends(self.printer.library, node.ty, ty))
     }
 
     fn is_widening(&self, id: Id) -> bool {

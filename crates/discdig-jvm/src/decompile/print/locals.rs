@@ -37,8 +37,10 @@ pub struct Local<'a> {
 impl<'a> Body<'a> {
     /// The body of a method that has none.
     pub fn of_parameters(signature: Signature<'a>) -> Self {
-        let variables =
-            signature.parameters().map(|ty| Variable { ty, is_typed: true, name: None }).collect();
+        let variables = signature
+            .parameters()
+            .map(|ty| Variable { ty, is_typed: true, name: None, is_mixed: false })
+            .collect();
         Self { exprs: Exprs::default(), variables, statements: Vec::new() }
     }
 }

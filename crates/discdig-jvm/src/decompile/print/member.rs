@@ -100,7 +100,7 @@ impl<'a> Scribe<'a, '_> {
                     class != member.class
                         && (library.is_private(member) || !is_method && matches!(library.find(class, member.name, false), found @ Lookup::In(_) if found != meant()))
                 });
-                let needs_cast = is_hidden || ty == NULL || ty == OBJECT && owner != OBJECT;
+                let needs_cast = is_hidden || ty == NULL || self.needs_downcast(object, owner);
                 let is_bare = !needs_cast
                     && self
                         .open_object(object)

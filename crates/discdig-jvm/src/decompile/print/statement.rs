@@ -2,7 +2,7 @@
 
 use super::expression::Rank;
 use super::locals::Scribe;
-use crate::decompile::expr::{BOOLEAN, Expr, INT, Id, Var};
+use crate::decompile::expr::{BOOLEAN, Expr, INT, Id, OBJECT, Var};
 use crate::decompile::stmt::{Case, Form, Label, Loop, Stmt};
 use crate::{Base, Type};
 
@@ -63,7 +63,13 @@ impl<'a> Scribe<'a, '_> {
             }
             Form::Throw(value) => {
                 self.printer.put("throw ");
-                self.converted(value, Type::plain(Base::Class("java/lang/Throwable")), Rank::Assignment);
+                // A cast to `Throwable` would need a `throws` that the method does not have.
+                let ty = Some(self.body.exprs[value].ty).filter(|&ty| ty != OBJECT);
+                self.converted(
+                    value,
+                    ty.unwrap_or(Type::plain(Base::Class("java/lang/Throwable"))),
+                    Rank::Assignment,
+                );
             }
             Form::Break(label) => self.jump("break", label),
             Form::Continue(label) => self.jump("continue", label),

@@ -107,7 +107,11 @@ impl<'a> Builder<'a, '_> {
     fn end_of_switch(&self, here: Place, last: Place, default: BlockId, rest: Run) -> Place {
         let longest = self.layout.extent(last, rest.start);
         let is_broken_to = self.layout.sources[last].iter().any(|&source| source > here && source + 1 < last);
-        let is_passed = self.leads_to(here + 1..last, self.after(longest, rest));
+        let onward =
+            if let Exit::Goto(target) = *self.exit_at(longest.max(1) - 1) { Some(target) } else { None };
+        let mut exits = onward.into_iter().chain([self.after(longest, rest)]);
+        let is_passed = exits
+            .any(|exit| !self.is_same(exit, self.layout.order[last]) && self.leads_to(here + 1..last, exit));
         let is_default = self.layout.order[last] == default;
         let is_case = if is_broken_to {
             is_passed && self.is_only_fallen_into(here, last)

@@ -1,0 +1,79 @@
+//! Classes and their source as nodes, on classes of our own.
+
+mod common;
+
+use common::{findings, text, verify, view};
+use discdig::{Media, Node, Scope, Severity};
+use discdig_fixtures::jvm::{ClassWriter, greeter};
+use discdig_fixtures::xenosaga::sample_disc;
+
+fn sample() -> Node {
+    discdig::open_bytes("xenosaga.iso", sample_disc())
+}
+
+/// The name and text of each file of a view.
+fn files(media: Media) -> Vec<(String, String)> {
+    let Media::Several(parts) = media else { panic!("sources are several files") };
+    let file = |part: discdig::media::Part| match part.media {
+        Media::Text(text) => (part.name, text.into_string().expect("text")),
+        _ => panic!("a source is text"),
+    };
+    parts.map(|part| file(part.expect("a file"))).collect()
+}
+
+#[test]
+fn a_volume_is_one_file_with_its_story_named() {
+    let volume = sample().find("chain0/scene/ST0010.evt").unwrap();
+    let [(name, source)] = &files(view(&volume, "source"))[..] else { panic!("one file") };
+    assert_eq!(name, "ST0010");
+    for expected in [
+        "import xeno.util.Runtime;",
+        "    static class Keeper extends Chr {",
+        "if (Runtime.getFlags(3, 1) != 0) { // LAMP_F",
+        "Runtime.jumpEvent(1020); // to SCE01002",
+        // It needs no qualifier, because `system.evt` shows where `hairStop` comes from.
+        " hairStop(1);",
+    ] {
+        assert!(source.contains(expected), "{expected} is not in\n{source}");
+    }
+    assert!(files(view(&volume, "numbered"))[0].1.contains("/*    30 */             Runtime.jumpEvent"));
+}
+
+#[test]
+fn the_api_has_what_the_scenes_use() {
+    let scenes = Scope::from(sample().find("chain1").unwrap());
+    let api = files(discdig::views::render(&scenes, Some("api")).unwrap());
+    let source = |wanted: &str| &api.iter().find(|(name, _)| name == wanted).unwrap().1;
+    assert!(source("Xbufnum").contains("public interface Xbufnum {"));
+    assert!(source("xeno/util/Runtime").contains("public static native void jumpCF(int p1, int p2);"));
+}
+
+#[test]
+fn an_inner_class_is_part_of_the_source_beside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["Outer", "Outer$Inner"] {
+        let bytes = ClassWriter::new(name, "java/lang/Object").inner_class(8, "Outer", "Inner").to_bytes();
+        std::fs::write(folder.path().join(format!("{name}.class")), bytes).unwrap();
+    }
+    let inner = discdig::open(folder.path()).unwrap().find("Outer$Inner.class").unwrap();
+    assert!(inner.views().all(|view| view.name != "source"));
+    for name in ["Outer.class", "Outer$Inner.class"] {
+        let source = text(&discdig::open(folder.path().join(name)).unwrap(), "source");
+        assert_eq!(source, "class Outer {\n    static class Inner {\n    }\n}\n");
+    }
+}
+
+#[test]
+fn a_listing_has_labels_lines_and_constants() {
+    let listing = text(&discdig::open_bytes("Greeter.class", greeter().to_terminated_bytes()), "bytecode");
+    for expected in ["L6:\n    ; line 5\n", "ldc             \"店長、こんにちは\"", "if_icmplt       L6"]
+    {
+        assert!(listing.contains(expected), "{expected} is not in\n{listing}");
+    }
+}
+
+#[test]
+fn bytes_after_a_class_are_damage() {
+    let node = discdig::open_bytes("Greeter.class", [greeter().to_bytes(), vec![0]].concat());
+    assert_eq!(findings(&verify(&node), Severity::Damage), [("class.length", "Greeter.class")]);
+}
