@@ -90,7 +90,7 @@ impl<'a> Evidence<'a> {
             |ty: Type<'_>| self.constants.is_none_or(|(least, most)| ty.holds(least) && ty.holds(most));
         let is_flag = self.stored == Some(BOOLEAN)
             || self.wanted == Some(BOOLEAN)
-            || self.is_tested && self.stored.is_none();
+            || self.is_tested && self.stored.or(self.wanted).is_none();
         if is_flag && !self.is_number && holds_constants(BOOLEAN) {
             return BOOLEAN;
         }

@@ -158,6 +158,10 @@ impl<'a> Machine<'a> {
                 *self = self.at(target);
                 return None;
             }
+            // Old javac computes and drops the condition of an empty `if`, which the source keeps in a variable.
+            Op::Shuffle(Shuffle::Pop(1)) if [zero, one].contains(&operands[0]) => {
+                return Some(self.store(u16::MAX - 1, operands[0]));
+            }
             Op::Shuffle(shuffle) => {
                 match shuffle {
                     Shuffle::Pop(_) => operands.clear(),
@@ -243,6 +247,12 @@ impl<'a> Machine<'a> {
             // Compilers differ on whether an initialiser stores the zeros.
             Op::ArrayStore(_) if self.new_arrays.contains(&operands[0]) && zeros.contains(&operands[2]) => {
                 return None;
+            }
+            // ecj makes `x += 1f` of `x = 1f + x`.
+            Op::Arithmetic(Kind::Float, Arithmetic::Add | Arithmetic::Mul) => {
+                operands.sort_unstable();
+                is_event = false;
+                format!("{op:?}")
             }
             Op::ArrayLoad(_) | Op::ArrayStore(_) => format!("{op:?}"),
             Op::Get(_, index) | Op::Put(_, index) => {

@@ -2,6 +2,7 @@
 
 use super::Lifter;
 use crate::decompile::expr::{BOOLEAN, Expr, INT, Id, NULL, STRING, VOID, Var};
+use crate::decompile::types::is_boolean_like;
 use crate::decompile::{DEEPEST, Outcome, Refusal};
 use crate::{Base, Constant, Dispatch, MemberRef, Op, Place, Pool, Shuffle, Type};
 
@@ -179,6 +180,9 @@ impl<'a> Lifter<'a, '_> {
             // It may throw, so it is kept, as the value of a variable that is never read.
             _ => {
                 let var = self.new_variable(Type::of_kind(self.exprs[value].ty.kind()));
+                if is_boolean_like(&self.exprs, value) {
+                    (self.variables.all[var].ty, self.variables.all[var].is_typed) = (BOOLEAN, true);
+                }
                 let target = self.local(Some(var))?;
                 self.assign(target, value)
             }
