@@ -49,10 +49,10 @@ impl Place {
             .rsplit_once('.')
             .filter(|(stem, _)| replaces && !stem.is_empty())
             .map_or(&*name, |(stem, _)| stem);
-        let name = self
-            .names
-            .as_ref()
-            .map_or_else(|| format!("{stem}.{extension}"), |names| names.extended(stem, extension));
+        // `Foo.class` may become `Foo.class`: a node does not collide with itself.
+        let plain = format!("{stem}.{extension}");
+        let siblings = self.names.as_ref().filter(|_| plain != name);
+        let name = siblings.map_or(plain, |names| names.extended(stem, extension));
         self.folder.clone() + &name
     }
 
