@@ -57,24 +57,20 @@ pub(super) fn strokes(node: &Node, file: &Data) -> Result<Vec<Stroke>> {
         .format()
         .filter(|format| is_read && format.role != Role::Wrapper)
         .map_or(UNKNOWN, |format| format.id);
-    let mut strokes: Vec<_> =
-        node.data()?.extents_in(file).into_iter().map(|extent| (extent, kind)).collect();
-    let content = node.content()?;
-    if !content.extents_in(file).is_empty() {
-        let spans = node.salvage(node.spans())?.unwrap_or_default();
-        let mut unknown = Painter::new(content.len(), !spans.is_empty());
-        spans.into_iter().for_each(|span| unknown.paint(span.range, span.kind == SpanKind::Unknown));
-        for (range, _) in unknown.runs().into_iter().filter(|run| run.1) {
-            strokes.extend(
-                content
-                    .clamped(range.start, range.end - range.start)
-                    .extents_in(file)
-                    .into_iter()
-                    .map(|extent| (extent, UNKNOWN)),
-            );
-        }
-    }
-    Ok(strokes)
+    let (stored, content) = (node.data()?, node.content()?);
+    let spans = node.salvage(node.spans())?.unwrap_or_default();
+    let mut unknown = Painter::new(content.len(), !spans.is_empty());
+    spans.into_iter().for_each(|span| unknown.paint(span.range, span.kind == SpanKind::Unknown));
+    let unknown = unknown.runs().into_iter().filter(|run| run.1).map(|(range, _)| content.clamped(range.start, range.end - range.start));
+    let unknown: Vec<_> = if content.extents_in(file).is_empty() {
+        // Packed bytes cannot be told apart, so the same share of them is unknown as of the content.
+        let share = unknown.map(|part| part.len()).sum::<u64>() as f64 / content.len().max(1) as f64;
+        vec![stored.clamped(0, (stored.len() as f64 * share) as u64)]
+    } else {
+        unknown.collect()
+    };
+    let parts = std::iter::once((stored, kind)).chain(unknown.iter().map(|part| (part, UNKNOWN)));
+    Ok(parts.flat_map(|(part, kind)| part.extents_in(file).into_iter().map(move |extent| (extent, kind))).collect())
 }
 
 /// A file with bytes that are not understood.
