@@ -1,7 +1,7 @@
 //! The steps of a 3DO disc's examination that look at the disc as a whole.
 //!
-//! They rest on three readings, each taken once: [`search`] of every byte, [`unused`] of what nothing owns, and
-//! the survey of [`holdings`]. The Opera layer offers the views and runs the checks.
+//! They rest on three readings, each taken once: `search` of every byte, `unused` of what nothing owns, and
+//! the survey of `holdings`. The Opera layer offers the views and runs the checks.
 
 mod baseline;
 pub(crate) mod contacts;

@@ -1,7 +1,7 @@
 //! Data Streamer files: film, sound and pictures, multiplexed into equal blocks.
 //!
-//! [`chunks`] walks the framing, [`tracks`] sorts the chunks, [`contents`] makes clips and members of the
-//! tracks, and [`cinepak`] draws the frames.
+//! `chunks` walks the framing, `tracks` sorts the chunks, `contents` makes clips and members of the
+//! tracks, and `cinepak` draws the frames.
 
 mod cels;
 mod chunks;
