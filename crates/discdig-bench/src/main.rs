@@ -2,9 +2,6 @@
 //!
 //! `cargo run --release -p discdig-bench -- [GROUP…]`; docs/performance.md has the method.
 
-// Until every group has its rows, parts of the harness have no caller.
-#![allow(dead_code)]
-
 mod bench;
 mod rows;
 mod run;

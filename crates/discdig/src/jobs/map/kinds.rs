@@ -61,7 +61,11 @@ pub(super) fn strokes(node: &Node, file: &Data) -> Result<Vec<Stroke>> {
     let spans = node.salvage(node.spans())?.unwrap_or_default();
     let mut unknown = Painter::new(content.len(), !spans.is_empty());
     spans.into_iter().for_each(|span| unknown.paint(span.range, span.kind == SpanKind::Unknown));
-    let unknown = unknown.runs().into_iter().filter(|run| run.1).map(|(range, _)| content.clamped(range.start, range.end - range.start));
+    let unknown = unknown
+        .runs()
+        .into_iter()
+        .filter(|run| run.1)
+        .map(|(range, _)| content.clamped(range.start, range.end - range.start));
     let unknown: Vec<_> = if content.extents_in(file).is_empty() {
         // Packed bytes cannot be told apart, so the same share of them is unknown as of the content.
         let share = unknown.map(|part| part.len()).sum::<u64>() as f64 / content.len().max(1) as f64;
@@ -70,7 +74,9 @@ pub(super) fn strokes(node: &Node, file: &Data) -> Result<Vec<Stroke>> {
         unknown.collect()
     };
     let parts = std::iter::once((stored, kind)).chain(unknown.iter().map(|part| (part, UNKNOWN)));
-    Ok(parts.flat_map(|(part, kind)| part.extents_in(file).into_iter().map(move |extent| (extent, kind))).collect())
+    Ok(parts
+        .flat_map(|(part, kind)| part.extents_in(file).into_iter().map(move |extent| (extent, kind)))
+        .collect())
 }
 
 /// A file with bytes that are not understood.
