@@ -229,7 +229,7 @@ impl Catalog {
 }
 
 fn unreadable(path: &Path, error: &rusqlite::Error) -> Error {
-    Error::usage(format!("{}: cannot be read as a catalogue: {error}", path.display()))
+    Error::usage(format!("{}: cannot be opened as a catalogue: {error}", path.display()))
 }
 
 /// SQLite's integers are signed, and no size or count here comes near the difference.
