@@ -98,7 +98,7 @@ impl Claims {
                 if claim.mark.exercised == 0 { "unverified".to_owned() } else { claim.mark.to_string() };
             let before = claim
                 .before
-                .filter(|before| *before != claim.mark)
+                .filter(|before| *before != claim.mark && before.exercised > 0)
                 .map(|before| format!(" It was `[{before}]`."));
             let exceptions = exceptions(&claim).map(|names| format!(" Not on {}.", escaped(&names)));
             let values = listed(

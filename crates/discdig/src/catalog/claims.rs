@@ -57,8 +57,7 @@ impl fmt::Display for Value {
         match self.passed.zip(self.total) {
             Some((passed, total)) => write!(f, "{passed} of {total}"),
             None => f.write_str(if self.held { "held" } else { "did not hold" }),
-        }?;
-        f.write_str(if self.published { ", published" } else { "" })
+        }
     }
 }
 
