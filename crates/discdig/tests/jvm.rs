@@ -77,3 +77,14 @@ fn bytes_after_a_class_are_damage() {
     let node = discdig::open_bytes("Greeter.class", [greeter().to_bytes(), vec![0]].concat());
     assert_eq!(findings(&verify(&node), Severity::Damage), [("class.length", "Greeter.class")]);
 }
+
+#[test]
+fn a_nested_class_of_the_jdk_is_named_through_its_outer_class() {
+    let bytes = ClassWriter::new("Pair", "java/util/AbstractMap$SimpleEntry").to_bytes();
+    let source = text(&discdig::open_bytes("Pair.class", bytes), "source");
+    assert!(
+        source.contains("import java.util.AbstractMap;")
+            && source.contains("extends AbstractMap.SimpleEntry"),
+        "{source}"
+    );
+}

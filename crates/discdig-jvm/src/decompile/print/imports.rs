@@ -128,6 +128,14 @@ impl<'a> Imports<'a> {
 
     /// Writes the shortest name that means `class` inside the `open` classes.
     pub fn write(&mut self, out: &mut String, class: &'a str, open: &[&'a Class]) {
+        // dom4j 1.1 uses `Map$Entry` and does not list it as nested. The JDK has no other use for a `$`.
+        if let Some((outer, inner)) = class.split_once('$').filter(|_| class.starts_with("java/"))
+            && class != self.unit
+            && self.library.nesting(class).is_none()
+        {
+            self.write(out, outer, open);
+            return inner.split('$').for_each(|name| out.extend([".", &identifier(name)]));
+        }
         let short = self.short(class);
         match self.library.nesting(class).filter(|_| class != self.unit) {
             // A variable that holds an anonymous object is declared as what that extends.

@@ -33,7 +33,7 @@ impl Bench {
         {
             return Err("the program does not build".into());
         }
-        let target = env::current_exe()?.ancestors().nth(2).ok_or("no target folder")?.to_owned();
+        let target = env::current_exe()?.ancestors().nth(3).ok_or("no target folder")?.to_owned();
         let discdig = target.join("release").join("discdig").with_extension(env::consts::EXE_EXTENSION);
         Ok(Self { discdig, scratch: TempDir::with_prefix("discdig-bench-")?, missing: BTreeSet::new() })
     }

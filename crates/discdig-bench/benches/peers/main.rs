@@ -1,6 +1,6 @@
 //! Times discdig beside the peers that are on the PATH, and prints a Markdown table.
 //!
-//! `cargo run --release -p discdig-bench -- [GROUP…]`; docs/performance.md has the method.
+//! `cargo bench -p discdig-bench -- [GROUP…]`; docs/performance.md has the method.
 
 mod bench;
 mod rows;
@@ -13,7 +13,7 @@ use crate::bench::Bench;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
-    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     if let Some(unknown) = wanted.iter().find(|name| rows::GROUPS.iter().all(|(known, _)| known != name)) {
         let known: Vec<_> = rows::GROUPS.iter().map(|(name, _)| *name).collect();
         return Err(format!("there is no group `{unknown}`; the groups are: {}", known.join(", ")).into());
