@@ -38,6 +38,7 @@ pub use finding::{Finding, Severity};
 pub use format::{Evidence, Family, Format, Holds, Opening, Probe, Role, Setting};
 pub use layer::{Dump, Inner, Layer, Link, Pass, Payload, Stride};
 pub use media::Media;
+pub use memo::lock;
 pub use name::Name;
 pub use node::{Node, Opened, Reporter};
 pub use read::{Cursor, ReadAt};

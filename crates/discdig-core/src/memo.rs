@@ -10,7 +10,7 @@ use crate::Result;
 type Slot<T> = OnceLock<Result<Arc<T>>>;
 
 /// Locks a mutex whose contents stay valid if a holder panics.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -3,10 +3,10 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use discdig_core::data::Source;
-use discdig_core::{Body, Child, Data, Error, Finding, Name, Node, Result, Session};
+use discdig_core::{Body, Child, Data, Error, Finding, Name, Node, Result, Session, lock};
 
 /// The files and folders that a run reads, which its output must therefore stay out of.
 #[derive(Default)]
@@ -19,23 +19,18 @@ impl Inputs {
 
     fn add(&self, path: &Path) -> io::Result<()> {
         let path = fs::canonicalize(path)?;
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(path);
+        lock(&self.0).push(path);
         Ok(())
     }
 
     /// Every one so far, as canonical paths.
     pub fn all(&self) -> Vec<PathBuf> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.0).clone()
     }
 
     /// The input that `target`, a canonical path, is or lies inside.
     pub fn holding(&self, target: &Path) -> Option<PathBuf> {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .find(|input| target.starts_with(input))
-            .cloned()
+        lock(&self.0).iter().find(|input| target.starts_with(input)).cloned()
     }
 }
 

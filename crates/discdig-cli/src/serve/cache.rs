@@ -2,18 +2,14 @@
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use discdig::Result;
+use discdig::{Result, lock};
 
 /// What something that holds a file open weighs at least, which keeps them under the host's limit.
 pub const OPEN_FILE: usize = 2 << 20;
 /// What a row, a hit or a record is taken to weigh.
 pub const ROW: usize = 256;
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 type Key = (TypeId, String);
 

@@ -7,10 +7,10 @@ use std::sync::Mutex;
 use axum::http::StatusCode;
 use discdig::catalog::{Catalog, Disc};
 use discdig::jobs::Sha1;
-use discdig::{Node, Result};
+use discdig::{Node, Result, lock};
 use maud::{Markup, html};
 
-use super::cache::{OPEN_FILE, lock};
+use super::cache::OPEN_FILE;
 use super::{Action, Query, Reply, Site, Visit, shell};
 use crate::pages::collection::Collection;
 use crate::pages::paging::ROWS;

@@ -5,11 +5,11 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::Mutex;
 
 use discdig::media::{Film, Player, Sound};
-use discdig::{Error, Media, Result, export, output};
+use discdig::{Error, Media, Result, export, lock, output};
 use tempfile::SpooledTempFile;
 
 use super::Visit;
-use super::cache::{OPEN_FILE, lock};
+use super::cache::OPEN_FILE;
 use super::held::{self, Content};
 use super::http::{BYTES, Reply, SVG};
 

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 
 use discdig::jobs::report::Shape;
-use discdig::{Node, Result, views};
+use discdig::{Node, Result, lock, views};
 use maud::html;
 
-use super::cache::{OPEN_FILE, lock};
+use super::cache::OPEN_FILE;
 use super::held::{Content, PARTS};
 use super::shell::Main;
 use super::{Action, Site, Visit};

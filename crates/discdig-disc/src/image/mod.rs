@@ -12,8 +12,3 @@ pub use sector::Mode;
 
 /// The formats and surveys of this module.
 pub static FAMILY: Family = Family { formats: &[&CHD, &cue::TRACK_FILE, &CD, &cd::AUDIO], surveys: &[] };
-
-/// Locks a mutex whose contents stay valid if a holder panics.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -1,10 +1,10 @@
 //! A compressed stream that can be read at any offset, because it is unpacked once, at the first read.
 
 use std::io::{self, Read, Write};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use discdig_core::data::Source;
-use discdig_core::{Body, Data, Error, ErrorKind, Result};
+use discdig_core::{Body, Data, Error, ErrorKind, Result, lock};
 
 use crate::host;
 
@@ -33,7 +33,7 @@ pub(super) fn data(size: u64, stream: impl Unpack) -> Data {
 pub(super) fn body<U: Unpack>(size: u64, stream: U) -> Body {
     let (stream, latest) = (Arc::new(stream), Mutex::new(Weak::<Spool<U>>::new()));
     let open = move || {
-        let mut latest = latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = lock(&latest);
         let spool = latest
             .upgrade()
             .unwrap_or_else(|| Arc::new(Spool { size, stream: stream.clone(), unpacked: OnceLock::new() }));

@@ -1,10 +1,10 @@
 //! Hashes the tracks of each disc that a walk meets, within its one sweep.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use discdig_core::walk::{Job, Step};
-use discdig_core::{Audit, Data, Dump, Node, Plan, Result, Role, Scope};
+use discdig_core::{Audit, Data, Dump, Node, Plan, Result, Role, Scope, lock};
 use serde::Serialize;
 use sha1::Digest;
 
@@ -96,7 +96,7 @@ impl Job for Dumping<'_> {
     fn plan(&self, disc: &Node, plan: &mut Plan) {
         let Ok(tapped) = tapped(disc) else { return };
         plan.tap = Some(Arc::new(move |track, offset, bytes| {
-            let mut hashers = tapped.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut hashers = lock(&tapped.0);
             Some(hashers.entry(track).or_default())
                 .filter(|hasher| hasher.size == offset)
                 .into_iter()
@@ -116,8 +116,7 @@ impl Job for Dumping<'_> {
         let dump = node.layers().iter().rev().find_map(|opened| opened.layer.dump());
         let Dump { tracks, sector_checks } =
             dump.unwrap_or_else(|| Dump { tracks: vec![node.data().cloned()], sector_checks: &[] });
-        let mut hashers =
-            std::mem::take(&mut *tapped(node)?.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut hashers = std::mem::take(&mut *lock(&tapped(node)?.0));
         let hash = |(position, track): (usize, Result<Data>)| {
             node.salvage(track.and_then(|track| hashers.remove(&position).unwrap_or_default().finish(&track)))
         };

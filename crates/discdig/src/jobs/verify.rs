@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use discdig_core::walk::{Job, Step, walk};
 use discdig_core::{
-    Audit, Finding, Node, Purpose, Result, Scope, Severity, SurveyEntry, Surveying, Tallies, Tally,
+    Audit, Finding, Node, Purpose, Result, Scope, Severity, SurveyEntry, Surveying, Tallies, Tally, lock,
 };
 use serde::Serialize;
 
@@ -141,7 +141,7 @@ impl Job for Checking<'_> {
             self.taken.get_or_init(|| self.surveying.finish(self.scope));
         }
         let tallies = node.settle(audit);
-        self.tallies.lock().unwrap_or_else(PoisonError::into_inner).merge(&tallies);
+        lock(&self.tallies).merge(&tallies);
         Ok(None)
     }
 }

@@ -11,9 +11,9 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use discdig_core::{Data, Error, Result, Session};
+use discdig_core::{Data, Error, Result, Session, lock};
 pub use names::portable;
 pub use place::Place;
 use serde::Serialize;
@@ -39,10 +39,6 @@ pub struct Written {
     pub file: String,
     /// Its length.
     pub size: u64,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Output {

@@ -4,13 +4,12 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use discdig_core::text::grouped;
-use discdig_core::{Audit, Data, Finding, Pass, Stride, Tap};
+use discdig_core::{Audit, Data, Finding, Pass, Stride, Tap, lock};
 
 use super::reading::BATCH;
 use super::track::{Depth, Store, Track};
 use super::verdict::Verdicts;
 use crate::image::chd::HunkPass;
-use crate::image::lock;
 use crate::image::sector::{self, FRAME, Mode, USER};
 
 /// How many sectors of a file make a stride.

@@ -6,12 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use discdig_core::data::{Decoder, Source};
-use discdig_core::{Data, Reporter, Result};
+use discdig_core::{Data, Reporter, Result, lock};
 
 use super::track::{Depth, Store, Track};
 use super::verdict::{Verdict, Verdicts};
 use crate::image::chd::Hunks;
-use crate::image::lock;
 use crate::image::sector::{self, FRAME, Mode, USER};
 
 /// How many sectors of a file are read at a time: few enough to stay in the processor's cache.

@@ -5,12 +5,11 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use discdig_core::data::STRIDE;
-use discdig_core::{Audit, Check, Error, Pass, Stride, Tap};
+use discdig_core::{Audit, Check, Error, Pass, Stride, Tap, lock};
 use sha1::{Digest, Sha1};
 
 use super::Hunks;
 use super::map::Entry;
-use crate::image::lock;
 
 pub(super) static HUNK_CRC: Check = Check::rule("chd.hunk-crc", "a hunk decompresses and matches its CRC");
 pub(super) static DATA_SHA1: Check = Check::rule("chd.sha1", "the data matches the SHA-1 in the header");
